@@ -1,0 +1,1 @@
+"""Commands, manifest loading and output formats."""

@@ -1,0 +1,1 @@
+"""What a Ray cluster is: its schema, groups, sizes, start command and pods."""
