@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.programs import require_control_plane
+from webhook.sandbox.control_plane import ControlPlane
+
+settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="module")
+def control_plane():
+    """A bare API server for one test module, so that its CRDs and webhooks reach no other."""
+    require_control_plane()
+    with ControlPlane() as plane:
+        yield plane
