@@ -1,0 +1,143 @@
+"""Cuts text into documents where kubectl does, and says why one cannot be read."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import yaml
+from yaml._yaml import CParser
+from yaml.reader import ReaderError
+
+from webhook.yamlreader.builder import TOO_DEEP, Builder
+from webhook.yamlreader.document import Document, YamlError
+from webhook.yamlreader.json_events import json_events
+
+_SEPARATOR = re.compile(r"^---(.*)\n?", re.MULTILINE)
+_SPACE = re.compile(r"[ \t\r\n]*")
+_TEMPLATE_ACTION = re.compile(r"^[^\"'#\n]*?\{\{", re.MULTILINE)
+_TAB_INDENT = re.compile(r" *\t")
+_MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+
+
+def read_documents(text: str) -> Iterator[Document | YamlError]:
+    """Each document that is not empty or, in its place, the reason why it is unreadable."""
+    builder = Builder(len(text))
+    looks_like_json = text.startswith("{", _skip_space(text, 0))
+    read = _json_documents if looks_like_json else _yaml_documents
+    return read(text, builder, 1)
+
+
+def read_value(text: str) -> Any:
+    """The value of YAML that is embedded in a field, such as `serveConfigV2`. Raises YamlError."""
+    document = _yaml_document(text, Builder(len(text)), 1)
+    return document.value if document else None
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"JSON has no {name}")
+
+
+_JSON = json.JSONDecoder(parse_int=str, parse_constant=_refuse_constant)
+
+
+def _json_documents(text: str, builder: Builder, line: int) -> Iterator[Document | YamlError]:
+    """A stream of JSON values. Until the second one, it may still turn out to be YAML."""
+    end = count = 0
+    while (start := _skip_space(text, end)) < len(text):
+        line += text.count("\n", end, start)
+        try:
+            end = _JSON.raw_decode(text, start)[1]
+        except (ValueError, RecursionError) as error:
+            refusal = _json_error(error, line)
+            yield from [refusal] if count > 1 else _as_yaml(text[start:], builder, line, refusal)
+            return
+        try:
+            yield builder.document(json_events(text[start:end]).__next__, line)
+        except YamlError as error:
+            yield error
+        line += text.count("\n", start, end)
+        count += 1
+
+
+def _as_yaml(
+    text: str, builder: Builder, line: int, as_json: YamlError
+) -> Iterator[Document | YamlError]:
+    """Reads what failed as JSON. If it was meant as JSON, that parser's complaint is clearer."""
+    meant_as_json = text.startswith('"', _skip_space(text, 1))
+    for index, result in enumerate(_yaml_documents(text, builder, line)):
+        yield as_json if meant_as_json and index == 0 and isinstance(result, YamlError) else result
+
+
+def _json_error(error: Exception, line: int) -> YamlError:
+    if isinstance(error, json.JSONDecodeError):
+        return YamlError(error.lineno, f"invalid JSON: {error.msg} (column {error.colno})")
+    return YamlError(line, TOO_DEEP if isinstance(error, RecursionError) else str(error))
+
+
+def _yaml_documents(text: str, builder: Builder, line: int) -> Iterator[Document | YamlError]:
+    # kubectl reads by line and ends each one, which a final block scalar keeps.
+    pieces = _SEPARATOR.split(text if text.endswith("\n") else text + "\n")
+    for chunk, after_dashes in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        try:
+            document = _yaml_document(chunk, builder, line)
+            if document and document.value is not None:
+                yield document
+        except YamlError as error:
+            yield _with_likely_cause(error, chunk, line)
+        line += chunk.count("\n")
+        if after_dashes.strip()[:1] not in ("", "#"):
+            yield YamlError(line, "kubectl allows only a comment after `---` on the same line")
+        line += 1
+
+
+def _yaml_document(text: str, builder: Builder, line: int) -> Document | None:
+    data = text.encode(errors="surrogatepass")
+    parser: Any = CParser(data)
+    try:
+        parser.get_event()
+        if not isinstance(parser.get_event(), yaml.DocumentStartEvent):
+            return None
+        document = builder.document(parser.get_event, line)
+        parser.get_event()
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, line, text) from None
+    except ReaderError as error:
+        line += data.count(b"\n", 0, error.position)
+        raise YamlError(line, f"this is not UTF-8 or UTF-16 text: {error.reason}") from None
+    except UnicodeDecodeError:
+        raise YamlError(line, "a tag's %-escapes are not UTF-8") from None
+    return document
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, first_line: int, text: str) -> YamlError:
+    last = text.count("\n", 0, len(text) - 1)
+    line = min(error.problem_mark.line, last) if error.problem_mark else 0
+    cause = f"invalid YAML: {error.problem}"
+    if error.context_mark and error.context_mark.line != line:
+        cause += f" {error.context} that starts on line {first_line + error.context_mark.line}"
+    if _TAB_INDENT.match(text.split("\n", line + 1)[line]):
+        cause = "invalid YAML: this line is indented with a tab; use spaces"
+    return YamlError(first_line + line, cause)
+
+
+def _with_likely_cause(error: YamlError, text: str, first_line: int) -> YamlError:
+    """Names the usual reasons why a file in a repository is not YAML yet."""
+    for pattern, cause in (
+        (_MERGE_CONFLICT, "this is an unresolved merge conflict"),
+        (
+            _TEMPLATE_ACTION,
+            "this looks like an unrendered Helm template; "
+            "check the output instead: helm template CHART | raygate check -",
+        ),
+    ):
+        if match := pattern.search(text):
+            line = first_line + text.count("\n", 0, match.start())
+            if line <= error.line:
+                return YamlError(line, cause)
+    return error
