@@ -1,0 +1,212 @@
+"""A thin, thread-safe API client: raw dicts in and out, and a time-out on every request.
+
+The `kubernetes` package supplies credentials and the connection pool. Its typed models are slow
+and drop fields they do not know, so they are not used.
+"""
+
+import random
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import orjson
+import urllib3
+
+from webhook import __version__
+from webhook.kube.credentials import in_cluster, load_credentials
+from webhook.kube.errors import NotFoundError, UnreachableError, error_from
+from webhook.kube.kinds import Kind
+from webhook.objects import Obj
+
+# A write waits for admission webhooks, each of which may take 30 s at the very most.
+TIMEOUT = 35.0
+_CONNECT_TIMEOUT = 5.0
+_WATCH_SECONDS = (240, 300)
+_PAGE_SIZE = 250
+_CONNECTIONS = 32
+
+Query = Mapping[str, str]
+
+
+def with_label(key: str, value: str | None = None) -> Query:
+    """Selects the objects that have this label, with this value if one is given."""
+    if value is None:
+        return {"labelSelector": key}
+    # Selectors have no escapes, so anything else could add terms of its own.
+    if not re.fullmatch(r"[-_.A-Za-z0-9]*", value):
+        raise ValueError(f"{value!r} is not a label value")
+    return {"labelSelector": f"{key}={value}"}
+
+
+def with_name(name: str) -> Query:
+    """Selects the objects of this name. RBAC's `resourceNames` can limit such a list or watch."""
+    escaped = name.replace("\\", "\\\\").replace(",", "\\,").replace("=", "\\=")
+    return {"fieldSelector": f"metadata.name={escaped}"}
+
+
+class Watch:
+    """The events of one watch request, as (type, object), until the API server ends it."""
+
+    def __init__(self, response: urllib3.HTTPResponse) -> None:
+        self._response = response
+
+    def __iter__(self) -> Iterator[tuple[str, Obj]]:
+        try:
+            with _network_errors():
+                for line in self._response:
+                    event = orjson.loads(line)
+                    if event["type"] == "ERROR":
+                        raise error_from(event["object"])
+                    yield event["type"], event["object"]
+        finally:
+            self._response.close()
+            self._response.release_conn()
+
+    def interrupt(self) -> None:
+        """Ends the iteration from another thread."""
+        with suppress(OSError, RuntimeError, ValueError):  # It has ended already.
+            self._response.shutdown()
+
+
+class Client:
+    """Every method raises an `ApiError` on failure. A namespace of "" means all, or none."""
+
+    def __init__(self, configuration: Any, namespace: str) -> None:
+        from kubernetes.client.rest import RESTClientObject
+
+        configuration.connection_pool_maxsize = _CONNECTIONS
+        configuration.keep_alive = True  # A dead peer then ends a silent watch.
+        self.namespace = namespace
+        self._configuration = configuration
+        self._pool = RESTClientObject(configuration).pool_manager
+
+    @classmethod
+    def connect(cls, kubeconfig: Path | None) -> "Client | None":
+        """A client for this kubeconfig, else for the cluster we run in, else None.
+
+        `$KUBECONFIG` and `~/.kube/config` are never read: a server started on a laptop must not
+        begin to write to whichever cluster its user last looked at.
+        """
+        if kubeconfig is None and not in_cluster():
+            return None
+        return cls(*load_credentials(kubeconfig))
+
+    def close(self) -> None:
+        self._pool.clear()
+
+    def get(self, kind: Kind, namespace: str, name: str, *, timeout: float = TIMEOUT) -> Obj:
+        return self._call("GET", kind.path(namespace, name), timeout=timeout)
+
+    def find(
+        self, kind: Kind, namespace: str, name: str, *, timeout: float = TIMEOUT
+    ) -> Obj | None:
+        """Like `get`, but None if there is no such object."""
+        try:
+            return self.get(kind, namespace, name, timeout=timeout)
+        except NotFoundError:
+            return None
+
+    def pages(self, kind: Kind, namespace: str = "", query: Query | None = None) -> Iterator[Obj]:
+        """One consistent, current list, a page at a time."""
+        query = {**(query or {}), "limit": str(_PAGE_SIZE)}
+        while True:
+            page = self._call("GET", f"{kind.path(namespace)}?{urlencode(query)}")
+            for item in page["items"]:  # Lists of built-in kinds leave these two out.
+                item["apiVersion"], item["kind"] = kind
+            yield page
+            if not page["metadata"].get("continue"):
+                return
+            query["continue"] = page["metadata"]["continue"]
+
+    def list(self, kind: Kind, namespace: str = "", query: Query | None = None) -> list[Obj]:
+        return [item for page in self.pages(kind, namespace, query) for item in page["items"]]
+
+    def watch(self, kind: Kind, since: str, query: Query | None = None) -> Watch:
+        """The changes in all namespaces after resource version `since`."""
+        seconds = random.randint(*_WATCH_SECONDS)  # So that watches do not all end together.
+        query = {
+            **(query or {}),
+            "watch": "true",
+            "resourceVersion": since,
+            "allowWatchBookmarks": "true",
+            "timeoutSeconds": str(seconds),
+        }
+        path = f"{kind.path()}?{urlencode(query)}"
+        return Watch(self._open("GET", path, None, seconds + TIMEOUT, stream=True))
+
+    def create(self, obj: Obj, *, timeout: float = TIMEOUT) -> Obj:
+        path = Kind.of(obj).path(obj["metadata"].get("namespace", ""))
+        return self._call("POST", path, obj, timeout)
+
+    def replace(self, obj: Obj, *subresource: str, timeout: float = TIMEOUT) -> Obj:
+        """Writes the object back, unless it has changed since its `resourceVersion`."""
+        return self._call("PUT", _path_of(obj, *subresource), obj, timeout)
+
+    def patch(self, obj: Obj, changes: Obj, *subresource: str) -> Obj:
+        """Applies a JSON merge patch, in which None removes a field."""
+        return self._call("PATCH", _path_of(obj, *subresource), changes)
+
+    def delete(self, obj: Obj, *, if_unchanged: bool = False) -> None:
+        """Deletes this very object, and never a successor of the same name."""
+        keys = ("uid", "resourceVersion") if if_unchanged else ("uid",)
+        options = {"preconditions": {key: obj["metadata"][key] for key in keys}}
+        with suppress(NotFoundError):
+            self._call("DELETE", _path_of(obj), options)
+
+    def _call(
+        self, method: str, path: str, body: Obj | None = None, timeout: float = TIMEOUT
+    ) -> Obj:
+        answer: Obj = orjson.loads(self._open(method, path, body, timeout).data)
+        return answer
+
+    def _open(
+        self, method: str, path: str, body: Obj | None, timeout: float, *, stream: bool = False
+    ) -> urllib3.HTTPResponse:
+        with _network_errors():
+            response: urllib3.HTTPResponse = self._pool.urlopen(
+                method,
+                self._configuration.host.rstrip("/") + path,
+                body=None if body is None else orjson.dumps(body),
+                headers=self._headers(method),
+                timeout=urllib3.Timeout(connect=min(timeout, _CONNECT_TIMEOUT), read=timeout),
+                preload_content=not stream,
+                retries=False,  # Repeating a create whose answer was lost would make two pods.
+                redirect=False,
+            )
+            if response.status >= 300:
+                raise error_from(_status_of(response))
+        return response
+
+    def _headers(self, method: str) -> dict[str, str]:
+        media_type = "merge-patch+json" if method == "PATCH" else "json"
+        headers = {
+            "Accept": "application/json",
+            "Content-Type": f"application/{media_type}",
+            "User-Agent": f"raygate/{__version__}",
+        }
+        for setting in self._configuration.auth_settings().values():  # Renews an expired token.
+            headers[setting["key"]] = setting["value"]
+        return headers
+
+
+def _path_of(obj: Obj, *subresource: str) -> str:
+    metadata = obj["metadata"]
+    return Kind.of(obj).path(metadata.get("namespace", ""), metadata["name"], *subresource)
+
+
+def _status_of(response: urllib3.HTTPResponse) -> Obj:
+    """Proxies, and the API server itself for an unknown path, do not answer with a Status."""
+    if response.headers.get("Content-Type", "").startswith("application/json"):
+        return {**orjson.loads(response.data), "code": response.status}
+    return {"code": response.status, "message": response.data[:200].decode(errors="replace")}
+
+
+@contextmanager
+def _network_errors() -> Iterator[None]:
+    try:
+        yield
+    except (urllib3.exceptions.HTTPError, OSError) as error:
+        raise UnreachableError(f"no answer from the API server: {error}") from error
