@@ -1,0 +1,139 @@
+"""How each departure from the schema is put into words."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from webhook.paths import FieldPath
+from webhook.ray.schema.shapes import Shape
+
+
+class SchemaFault(NamedTuple):
+    kind: str  # type, enum, required, quantity, value or unknown
+    path: FieldPath
+    message: str
+    hint: str
+
+
+_WANTED = {
+    "string": "a string",
+    "integer": "an integer",
+    "number": "a number",
+    "boolean": "true or false",
+    "object": "a mapping",
+    "array": "a list",
+    "int-or-string": "an integer or a string",
+}
+_FOUND = {
+    str: "a string",
+    int: "a number",
+    float: "a number",
+    bool: "a boolean",
+    dict: "a mapping",
+    list: "a list",
+    type(None): "empty",
+}
+_AMOUNT_AND_UNIT = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?) ?([A-Za-z]{0,10})")
+_CORES = ("", "cpu", "cpus", "core", "cores", "vcpu", "vcpus")
+_LONGEST_SHOWN = 60
+
+
+def shown(value: Any) -> str:
+    """A scalar as JSON, cut short: fit to stand in a one-line message."""
+    text = json.dumps(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
+
+
+def closest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `word` is probably a misspelling of."""
+    from difflib import get_close_matches  # only a faulty object pays for the import
+
+    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
+    matches = get_close_matches(word[:_LONGEST_SHOWN].lower(), by_lower_case, n=1, cutoff=0.7)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def one_of(value: str, allowed: Iterable[str]) -> str:
+    """A hint for a value that is not among the allowed ones."""
+    choices = ", ".join(allowed)
+    meant = closest(value, allowed)
+    return f"Did you mean {meant}? The choices are {choices}." if meant else f"Use {choices}."
+
+
+def wrong_type(path: FieldPath, value: Any, shape: Shape, meant: Any) -> SchemaFault:
+    # The value is not shown: it may be an env value or a password.
+    message = f"must be {_WANTED[shape.type]}, but is {_FOUND.get(type(value), 'something else')}"
+    return SchemaFault("type", path, message, _type_hint(value, shape, meant))
+
+
+def _type_hint(value: Any, shape: Shape, meant: Any) -> str:
+    if value is None:
+        return "Remove the empty entry."
+    if isinstance(meant, str) and isinstance(value, bool):
+        return "Put it in quotes: YAML reads a bare true, false, yes, no, on or off as a boolean."
+    if isinstance(meant, str):
+        return "Put it in quotes."
+    if meant is not None:
+        return "Remove the quotes."
+    if shape.type == "array":
+        return "Write a list, with `- ` before each entry."
+    if shape.type == "object":
+        return "Write `key: value` lines, with no `- ` before them."
+    if shape.type == "string":
+        return "If it is meant as text, put all of it in quotes."
+    return "Write a whole number." if shape.type == "integer" else f"Write {_WANTED[shape.type]}."
+
+
+def not_in_enum(path: FieldPath, value: str, allowed: list[str]) -> SchemaFault:
+    return SchemaFault("enum", path, f"{shown(value)} is not supported", one_of(value, allowed))
+
+
+def missing(path: FieldPath) -> SchemaFault:
+    return SchemaFault("required", path, "is required", f"Add {path[-1]}.")
+
+
+def out_of_range(path: FieldPath, bounds: range) -> SchemaFault:
+    message = f"does not fit in {bounds.stop.bit_length()} bits"
+    return SchemaFault("value", path, message, f"Use at most {bounds.stop - 1}.")
+
+
+def too_small(path: FieldPath, value: int, least: int) -> SchemaFault:
+    return SchemaFault("value", path, f"is {value}, below {least}", f"Use {least} or more.")
+
+
+def empty(path: FieldPath) -> SchemaFault:
+    return SchemaFault("value", path, "must not be empty", "Fill it in, or leave the field out.")
+
+
+def repeated(path: FieldPath, entry: Any, keys: list[str], first: int) -> SchemaFault:
+    what = " and ".join(f"{key} {shown(entry[key])}" for key in keys) or f"value {shown(entry)}"
+    message = f"repeats the {what} of entry {first}"
+    return SchemaFault("value", path, message, "Remove or change one of the two entries.")
+
+
+def unquoted_fraction(path: FieldPath, value: float) -> SchemaFault:
+    message = f"is the bare number {shown(value)}, but the CRD takes only integers and strings"
+    millicores = f", or write {value * 1000:g}m" if path[-1] == "cpu" and 0 < value < 1000 else ""
+    return SchemaFault("quantity", path, message, f'Quote it as "{shown(value)}"{millicores}.')
+
+
+def not_a_quantity(path: FieldPath, value: str) -> SchemaFault:
+    message = f"{shown(value)} is not a Kubernetes quantity"
+    return SchemaFault("quantity", path, message, _quantity_hint(value))
+
+
+def _quantity_hint(value: str) -> str:
+    if match := _AMOUNT_AND_UNIT.fullmatch(value.strip()):
+        amount, unit = match[1], match[2].lower()
+        if unit in _CORES:
+            return f'Write "{amount}".'
+        if match[2] == "m":
+            return f"Write {amount}m."
+        prefix, rest = unit[0].upper(), unit[1:]
+        if prefix in "KMGTPE" and rest in ("i", "ib"):
+            return f"Write {amount}{prefix}i."
+        if prefix in "KMGTPE" and rest in ("", "b"):
+            decimal = prefix.replace("K", "k")
+            return f"Write {amount}{decimal} (powers of 1000) or {amount}{prefix}i (of 1024)."
+    return 'Write a number and an optional suffix, such as "2", 500m, 4G or 4Gi.'

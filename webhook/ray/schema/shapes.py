@@ -1,0 +1,84 @@
+"""The generated schema, as a graph that is only built as far as it is walked."""
+
+import json
+import re
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from webhook.objects import Obj
+
+KINDS = ("RayCluster", "RayJob", "RayService", "RayCronJob")
+
+
+@cache
+def definitions() -> dict[str, Obj]:
+    """Every type by name. They are structural schemas, in which `$ref` holds a bare name."""
+    folder = Path(__file__).parent
+    ray, core = (json.loads((folder / name).read_bytes()) for name in ("ray.json", "core.json"))
+    return {**ray, **core}
+
+
+@cache
+def shape_of(name: str) -> "Shape":
+    return Shape(definitions()[name], name)
+
+
+def _shape(schema: Any) -> "Shape | None":
+    if not isinstance(schema, dict):
+        return None
+    return shape_of(schema["$ref"]) if "$ref" in schema else Shape(schema)
+
+
+class Shape:
+    """What one value must look like."""
+
+    def __init__(self, schema: Obj, name: str = "") -> None:
+        self.schema = schema
+        self.name = name
+        self.type: str = schema.get("type", "int-or-string")
+        self.default = schema.get("default")
+        self.required: list[str] = schema.get("required", [])
+        self.enum: list[str] | None = schema.get("enum")
+        self.is_free_text = self.type == "string" and not schema.keys() & {"enum", "minLength"}
+        self.list_type: str = schema.get("x-kubernetes-list-type", "atomic")
+        self.list_keys: list[str] = schema.get("x-kubernetes-list-map-keys", [])
+
+    @cached_property
+    def fields(self) -> dict[str, "Shape"]:
+        properties = self.schema.get("properties", {})
+        return {key: shape for key, each in properties.items() if (shape := _shape(each))}
+
+    @cached_property
+    def values(self) -> "Shape | None":
+        """The shape of every value, if this is a map with free keys."""
+        return _shape(self.schema.get("additionalProperties"))
+
+    @cached_property
+    def items(self) -> "Shape":
+        return _shape(self.schema.get("items")) or Shape({})
+
+    @cached_property
+    def defaults(self) -> Obj:
+        return {key: each.default for key, each in self.fields.items() if each.default is not None}
+
+    @cached_property
+    def bounds(self) -> range:
+        """The integers that the field can hold."""
+        bits = 31 if self.schema.get("format") == "int32" else 63
+        return range(-(2**bits), 2**bits)
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str] | None:
+        return re.compile(self.schema["pattern"]) if "pattern" in self.schema else None
+
+    @cached_property
+    def toward_unique_lists(self) -> dict[str, "Shape"]:
+        """The fields that are, or hold, a list whose entries must be unique."""
+        return {
+            key: field
+            for key, field in self.fields.items()
+            if field.list_type != "atomic"
+            or field.toward_unique_lists
+            or field.items.toward_unique_lists
+        }
