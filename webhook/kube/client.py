@@ -50,7 +50,7 @@ def with_name(name: str) -> Query:
 class Watch:
     """The events of one watch request, as (type, object), until the API server ends it."""
 
-    def __init__(self, response: urllib3.HTTPResponse) -> None:
+    def __init__(self, response: urllib3.BaseHTTPResponse) -> None:
         self._response = response
 
     def __iter__(self) -> Iterator[tuple[str, Obj]]:
@@ -164,9 +164,9 @@ class Client:
 
     def _open(
         self, method: str, path: str, body: Obj | None, timeout: float, *, stream: bool = False
-    ) -> urllib3.HTTPResponse:
+    ) -> urllib3.BaseHTTPResponse:
         with _network_errors():
-            response: urllib3.HTTPResponse = self._pool.urlopen(
+            response = self._pool.urlopen(
                 method,
                 self._configuration.host.rstrip("/") + path,
                 body=None if body is None else orjson.dumps(body),
@@ -197,7 +197,7 @@ def _path_of(obj: Obj, *subresource: str) -> str:
     return Kind.of(obj).path(metadata.get("namespace", ""), metadata["name"], *subresource)
 
 
-def _status_of(response: urllib3.HTTPResponse) -> Obj:
+def _status_of(response: urllib3.BaseHTTPResponse) -> Obj:
     """Proxies, and the API server itself for an unknown path, do not answer with a Status."""
     if response.headers.get("Content-Type", "").startswith("application/json"):
         return {**orjson.loads(response.data), "code": response.status}

@@ -1,6 +1,7 @@
 """Who we are to the API server. The `kubernetes` package is slow to import, so it waits."""
 
 import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,8 @@ def in_cluster() -> bool:
 
 def load_credentials(kubeconfig: Path | None) -> tuple[Any, str]:
     """A `kubernetes` Configuration and our namespace, from the file or else from the pod."""
-    from kubernetes import client, config
-
-    configuration = client.Configuration()
+    config = import_module("kubernetes.config")
+    configuration = import_module("kubernetes.client").Configuration()
     try:
         if kubeconfig is None:
             config.load_incluster_config(configuration)
