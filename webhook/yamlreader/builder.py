@@ -1,6 +1,7 @@
 """Builds values straight from parser events, which is several times faster than PyYAML's way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
@@ -12,6 +13,9 @@ from webhook.yamlreader.scalars import Scalar, as_json_key, as_json_value, resol
 # The deepest field of a RayCronJob is 18 levels down, and about twice that in a CRD.
 MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+
+# Room for a `List` of two thousand clusters with their managed fields.
+MAX_EVENTS = 3_000_000
 
 # Aliases may repeat this much text, or ten times their stream's length if that is more.
 ALIAS_ALLOWANCE = 2_000_000
@@ -27,14 +31,19 @@ class Builder:
     def __init__(self, stream_length: int) -> None:
         self._allowance = max(ALIAS_ALLOWANCE, 10 * stream_length)
 
-    def document(self, next_event: Callable[[], Event], first_line: int) -> Document:
+    def document(self, events: Iterator[Event], first_line: int) -> Document:
         """Reads one node from events whose marks count lines from `first_line`."""
-        self._next = next_event
+        self._next = islice(events, MAX_EVENTS).__next__
+        self._in_brackets = False
         self._first_line = first_line
         self._anchors: dict[str, Node] = {}
         self._duplicates: list[DuplicateKey] = []
-        event = next_event()
-        value, outline = self._node(event, ())
+        event = self._next()
+        try:
+            value, outline = self._node(event, ())
+        except StopIteration:
+            cause = f"this document holds more than {MAX_EVENTS:,} keys and values; split it"
+            raise YamlError(first_line, cause) from None
         return Document(value, self._line(event), outline, tuple(self._duplicates))
 
     def _line(self, event: Event) -> int:
@@ -51,7 +60,9 @@ class Builder:
             raise YamlError(self._line(event), TOO_DEEP)
         if event.anchor:
             self._anchors.pop(event.anchor, None)
+        outer, self._in_brackets = self._in_brackets, event.flow_style
         node = self._mapping(path) if kind is MappingStartEvent else self._sequence(path)
+        self._in_brackets = outer
         if event.anchor:
             self._anchors.setdefault(event.anchor, node)
         return node
@@ -60,8 +71,12 @@ class Builder:
         try:
             if event.tag:
                 value = resolve_tagged(event.tag, event.value)
+            elif event.style:
+                value = event.value
+            elif self._in_brackets and "?" in event.value:
+                raise ValueError("kubectl needs quotes around a value with `?` inside [ ] or { }")
             else:
-                value = event.value if event.style else resolve(event.value)
+                value = resolve(event.value)
             if event.anchor:
                 self._anchors[event.anchor] = value, None
             return value if type(value) is str else convert(value)

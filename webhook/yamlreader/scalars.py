@@ -4,6 +4,7 @@ import binascii
 import math
 import re
 import struct
+from decimal import Decimal
 from functools import lru_cache
 
 Scalar = str | int | float | bool | None
@@ -26,6 +27,7 @@ _NUMBER_STARTS = frozenset("+-.0123456789")
 _INTEGER = re.compile(
     r"[-+]?(?:0[xX][0-9a-fA-F]++|0[oO][0-7]++|0[bB][01]++|(?P<octal>0[0-7]*+)|[1-9][0-9]{0,19})"
 )
+_SIGN_AFTER_PREFIX = re.compile(r"0b[-+][01]{1,63}")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]++)?")
 # Go keeps the underscores of a number that starts with its point, and wants digits around each.
 _FRACTION = re.compile(r"\.[0-9]++(?:_[0-9]++)*+(?:[eE][-+]?[0-9]++(?:_[0-9]++)*+)?")
@@ -66,7 +68,8 @@ def as_json_value(value: Scalar) -> Scalar:
         if not math.isfinite(value):
             raise ValueError("JSON has no infinity or NaN; put the value in quotes")
         if value.is_integer() and abs(value) < 2**63:
-            return int(value)
+            # Go writes the shortest digits that tell the float apart, then zeros.
+            return int(Decimal(repr(value)))
     elif isinstance(value, int) and value not in _INT64:
         return float(value)
     return value
@@ -85,6 +88,8 @@ def as_json_key(value: Scalar) -> str:
 
 def _number(text: str) -> Scalar:
     digits = text.replace("_", "")
+    if _SIGN_AFTER_PREFIX.fullmatch(digits):
+        return int(digits[2:], 2)
     if text[0] == ".":
         is_float = _FRACTION.fullmatch(text)
     else:

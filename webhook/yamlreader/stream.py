@@ -1,23 +1,30 @@
 """Cuts text into documents where kubectl does, and says why one cannot be read."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import yaml
-from yaml._yaml import CParser
 from yaml.reader import ReaderError
 
 from webhook.yamlreader.builder import TOO_DEEP, Builder
 from webhook.yamlreader.document import Document, YamlError
 from webhook.yamlreader.json_events import json_events
+from webhook.yamlreader.yaml_events import yaml_events
 
 _SEPARATOR = re.compile(r"^---(.*)\n?", re.MULTILINE)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TEMPLATE_ACTION = re.compile(r"^[^\"'#\n]*?\{\{", re.MULTILINE)
 _TAB_INDENT = re.compile(r" *\t")
 _MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
+
+
+def decode(data: bytes) -> str:
+    """kubectl takes UTF-16 with a byte order mark, and all else as UTF-8 however malformed."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
 
 
 def read_documents(text: str) -> Iterator[Document | YamlError]:
@@ -58,7 +65,7 @@ def _json_documents(text: str, builder: Builder, line: int) -> Iterator[Document
             yield from [refusal] if count > 1 else _as_yaml(text[start:], builder, line, refusal)
             return
         try:
-            yield builder.document(json_events(text[start:end]).__next__, line)
+            yield builder.document(json_events(text[start:end]), line)
         except YamlError as error:
             yield error
         line += text.count("\n", start, end)
@@ -97,18 +104,17 @@ def _yaml_documents(text: str, builder: Builder, line: int) -> Iterator[Document
 
 
 def _yaml_document(text: str, builder: Builder, line: int) -> Document | None:
-    data = text.encode(errors="surrogatepass")
-    parser: Any = CParser(data)
+    events = yaml_events(text)
     try:
-        parser.get_event()
-        if not isinstance(parser.get_event(), yaml.DocumentStartEvent):
+        next(events)
+        if not isinstance(next(events), yaml.DocumentStartEvent):
             return None
-        document = builder.document(parser.get_event, line)
-        parser.get_event()
+        document = builder.document(events, line)
+        next(events)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, line, text) from None
     except ReaderError as error:
-        line += data.count(b"\n", 0, error.position)
+        line += text.encode(errors="surrogatepass").count(b"\n", 0, error.position)
         raise YamlError(line, f"this is not UTF-8 or UTF-16 text: {error.reason}") from None
     except UnicodeDecodeError:
         raise YamlError(line, "a tag's %-escapes are not UTF-8") from None
