@@ -1,0 +1,146 @@
+"""What a policy can say.
+
+These are plain dataclasses, so that a run without a policy file never imports pydantic. `parse`
+hands them to pydantic, which also makes the JSON Schema from them and their docstrings.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from webhook.objects import Obj
+
+Mode = Literal["enforce", "warn", "audit"]
+ReconcileMode = Literal["off", "companion", "standalone"]
+
+
+@dataclass(frozen=True, slots=True)
+class QueueSettings:
+    default: str = ""
+    """The queue of a cluster that names none."""
+    allowed: tuple[str, ...] | None = None
+    """Patterns for the queues that may be used. Unset allows any."""
+
+
+@dataclass(frozen=True, slots=True)
+class KoordinatorSettings:
+    via: Literal["auto", "annotations", "podGroup"] = "auto"
+    """How gangs are declared. `auto` is `podGroup` where the loop runs."""
+    mode: Literal["Strict", "NonStrict"] = "Strict"
+    """`Strict` releases a gang's reservations as soon as one pod cannot be placed."""
+    waiting_time: str = ""
+    """How long a gang holds reservations before it tries again, such as `10m`."""
+
+
+@dataclass(frozen=True, slots=True)
+class SchedulerSettings:
+    default: str = "default"
+    """The scheduler of a cluster without the label ray.io/scheduler-name."""
+    allowed: tuple[str, ...] | None = None
+    """The schedulers that may be used. Unset allows any."""
+    gang: Literal["optIn", "optOut", "required"] = "optOut"
+    """How the label ray.io/gang-scheduling-enabled is read."""
+    queue: QueueSettings = QueueSettings()
+    koordinator: KoordinatorSettings = KoordinatorSettings()
+    scheduler_names: dict[str, str] = field(default_factory=dict)
+    """The `schedulerName` that a scheduler answers to here, where it is not the usual one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """Ceilings for one cluster, at the largest size it can reach."""
+
+    max_pods: int | None = None
+    """Head and workers together."""
+    max_num_of_hosts: int | None = None
+    resources: dict[str, str | int | float] = field(default_factory=dict)
+    """Total requests, by resource name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Images:
+    allowed: tuple[str, ...] | None = None
+    """Patterns for the images that may be used. Unset allows any."""
+
+
+@dataclass(frozen=True, slots=True)
+class AutoscalerDefaults:
+    """Fields of `autoscalerOptions`, written into an autoscaling cluster when it is created."""
+
+    idle_timeout_seconds: int | None = None
+    upscaling_mode: Literal["Default", "Aggressive", "Conservative"] | None = None
+    resources: Obj = field(default_factory=dict)
+    security_context: Obj = field(default_factory=dict)
+    image: str = ""
+    image_pull_policy: Literal["Always", "IfNotPresent", "Never"] | None = None
+    env: list[Obj] = field(default_factory=list)
+    env_from: list[Obj] = field(default_factory=list)
+
+    def as_options(self) -> Obj:
+        options = {
+            "idleTimeoutSeconds": self.idle_timeout_seconds,
+            "upscalingMode": self.upscaling_mode,
+            "resources": self.resources,
+            "securityContext": self.security_context,
+            "image": self.image,
+            "imagePullPolicy": self.image_pull_policy,
+            "env": self.env,
+            "envFrom": self.env_from,
+        }
+        return {name: value for name, value in options.items() if value or value == 0}
+
+
+@dataclass(frozen=True, slots=True)
+class PodDefaults:
+    """Given to each head and worker pod whose template leaves them out."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    annotations: dict[str, str] = field(default_factory=dict)
+    env: list[Obj] = field(default_factory=list)
+    """For the Ray container, the autoscaler and the init container that waits for the head."""
+    tolerations: list[Obj] = field(default_factory=list)
+    node_selector: dict[str, str] = field(default_factory=dict)
+    priority_class_name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Defaults:
+    autoscaler: AutoscalerDefaults = field(default_factory=AutoscalerDefaults)
+    pod: PodDefaults = field(default_factory=PodDefaults)
+
+
+@dataclass(frozen=True, slots=True)
+class KubeRaySettings:
+    """Facts about the KubeRay operator that raygate cannot see."""
+
+    service_account: str = ""
+    """Its user name, `system:serviceaccount:<namespace>:<name>`."""
+    batch_scheduler: str = ""
+    """Its own --batch-scheduler. When set, KubeRay makes the gangs and raygate adds none."""
+    feature_gates: dict[str, bool] = field(default_factory=dict)
+    """Only a gate stated here can make a finding an error."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exempt:
+    """Who gets warnings where others are denied."""
+
+    users: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The policy as it applies to one namespace."""
+
+    mode: Mode = "enforce"
+    """`warn` turns errors into warnings; `audit` only logs and counts."""
+    reconcile: ReconcileMode | None = None
+    """The loop's mode. Unset, `serve` is off and offline commands assume `companion`."""
+    rules: dict[str, Literal["error", "warning", "ignore"]] = field(default_factory=dict)
+    """Severities by rule name."""
+    scheduler: SchedulerSettings = field(default_factory=SchedulerSettings)
+    limits: Limits = field(default_factory=Limits)
+    images: Images = Images()
+    defaults: Defaults = field(default_factory=Defaults)
+    kuberay: KubeRaySettings = field(default_factory=KubeRaySettings)
+    exempt: Exempt = Exempt()

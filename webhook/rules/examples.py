@@ -1,0 +1,108 @@
+"""Expands a rule's examples into whole manifests.
+
+An example is YAML that says how a manifest differs from a minimal valid one. Its keys are:
+
+- `kind`, if not RayCluster, and `metadata` and `spec`, the resource's own;
+- `job` and `cluster`, those specs wherever the kind embeds them;
+- `head` and `worker` (the one group), `headPod` and `workerPod` (their pod specs), and
+  `headContainer` and `workerContainer` (their Ray containers);
+- `policy`, the spec of the policy to judge it under;
+- `old`, the example before an update, itself an edit to the minimal manifest.
+
+Maps merge, lists replace, and null removes a field.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from webhook.objects import Obj
+from webhook.paths import FieldPath
+from webhook.ray.resource import CLUSTER_PATHS
+
+_IMAGE = "rayproject/ray:2.52.0"
+_SERVE_CONFIG = "applications:\n- name: demo\n  import_path: demo:app\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    manifest: Obj
+    edits: list[tuple[FieldPath, Obj]]
+    """Where the manifest differs from the minimal one, and how."""
+    policy: Obj | None
+    """A whole Policy document."""
+    old: "Example | None"
+
+
+def expand(text: str) -> Example:
+    return example_from(yaml.safe_load(text) or {})
+
+
+def example_from(fields: Obj) -> Example:
+    fields = dict(fields)
+    kind = fields.pop("kind", "RayCluster")
+    spec, old = fields.pop("policy", None), fields.pop("old", None)
+    places = _places(kind)
+    edits = [(places[key], edit) for key, edit in fields.items()]
+    manifest = _minimal(kind)
+    for path, edit in edits:
+        target: Any = manifest
+        for step in path:
+            target = target[step]
+        _merge(target, edit)
+    policy = {"apiVersion": "raygate.io/v1alpha1", "kind": "Policy", "spec": spec}
+    return Example(
+        manifest,
+        edits,
+        None if spec is None else policy,
+        None if old is None else example_from({"kind": kind, **old}),
+    )
+
+
+def _places(kind: str) -> dict[str, FieldPath]:
+    cluster = CLUSTER_PATHS[kind]
+    places: dict[str, FieldPath] = {
+        "metadata": ("metadata",),
+        "spec": ("spec",),
+        "job": cluster[:-1],
+        "cluster": cluster,
+        "head": (*cluster, "headGroupSpec"),
+        "worker": (*cluster, "workerGroupSpecs", 0),
+    }
+    for group in ("head", "worker"):
+        places[f"{group}Pod"] = (*places[group], "template", "spec")
+        places[f"{group}Container"] = (*places[f"{group}Pod"], "containers", 0)
+    return places
+
+
+def _minimal(kind: str) -> Obj:
+    def template(name: str) -> Obj:
+        resources = {"limits": {"cpu": "2", "memory": "4Gi"}}
+        return {"spec": {"containers": [{"name": name, "image": _IMAGE, "resources": resources}]}}
+
+    workers = {"groupName": "workers", "replicas": 1, "minReplicas": 1, "maxReplicas": 3}
+    cluster = {
+        "rayVersion": "2.52.0",
+        "headGroupSpec": {"rayStartParams": {}, "template": template("ray-head")},
+        "workerGroupSpecs": [{**workers, "rayStartParams": {}, "template": template("ray-worker")}],
+    }
+    job = {"entrypoint": "python train.py", "rayClusterSpec": cluster}
+    specs = {
+        "RayCluster": cluster,
+        "RayJob": job,
+        "RayService": {"serveConfigV2": _SERVE_CONFIG, "rayClusterConfig": cluster},
+        "RayCronJob": {"schedule": "0 3 * * *", "jobTemplate": job},
+    }
+    metadata = {"name": "demo"}
+    return {"apiVersion": "ray.io/v1", "kind": kind, "metadata": metadata, "spec": specs[kind]}
+
+
+def _merge(target: Obj, edit: Obj) -> None:
+    for key, value in edit.items():
+        if value is None:
+            target.pop(key, None)
+        elif isinstance(value, dict) and isinstance(target.get(key), dict):
+            _merge(target[key], value)
+        else:
+            target[key] = value
