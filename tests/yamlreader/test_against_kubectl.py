@@ -81,11 +81,14 @@ TEXTS = {
     "flow-yaml": "{apiVersion: test.example/v1, kind: Thing, metadata: {name: a}, spec: y}",
 }
 
+WORDS = """
+y Y yes Yes YES yEs n N no on On oN off OFF true True tRUE ~ null Null nULL = <<
+0755 0o17 089 -017 0x1F 0X1f 0b101 -0b1 1_000 _1 1__0 +1 -0 00 0_x1
+12:30 1:30:00 190:20:30.15 2001-01-01 2001-01-01T10:00:00Z 2.52.0 2.50 1,000
+1.0 1. .5 -.5 ._5 .5_5 1e3 1E+3 1e-3 1e 1e400 1e-400 1e18 1e19 1e21 0x1p3 500m 1Gi
+"""
 SCALARS = [
-    *"y Y yes Yes YES yEs n N no on On oN off OFF true True tRUE ~ null Null nULL = <<".split(),
-    *"0755 0o17 089 -017 0x1F 0X1f 0b101 -0b1 1_000 _1 1__0 +1 -0 00 0_x1".split(),
-    *"12:30 1:30:00 190:20:30.15 2001-01-01 2001-01-01T10:00:00Z 2.52.0 2.50 1,000".split(),
-    *"1.0 1. .5 -.5 ._5 .5_5 1e3 1E+3 1e-3 1e 1e400 1e-400 1e18 1e19 1e21 0x1p3 500m 1Gi".split(),
+    *WORDS.split(),
     *(str(number) for number in (2**63 - 1, 2**63, -(2**63), -(2**63) - 1, 2**64, 10**30)),
     *("1.2345678901234567e18", "0xFFFFFFFFFFFFFFFF", "0x1FFFFFFFFFFFFFFFF", "9" * 5000, "١٢"),
 ]

@@ -3,6 +3,7 @@
 An example is YAML that says how a manifest differs from a minimal valid one. Its keys are:
 
 - `kind`, if not RayCluster, and `metadata` and `spec`, the resource's own;
+- `root`, the whole document;
 - `job` and `cluster`, those specs wherever the kind embeds them;
 - `head` and `worker` (the one group), `headPod` and `workerPod` (their pod specs), and
   `headContainer` and `workerContainer` (their Ray containers);
@@ -63,6 +64,7 @@ def example_from(fields: Obj) -> Example:
 def _places(kind: str) -> dict[str, FieldPath]:
     cluster = CLUSTER_PATHS[kind]
     places: dict[str, FieldPath] = {
+        "root": (),
         "metadata": ("metadata",),
         "spec": ("spec",),
         "job": cluster[:-1],

@@ -22,6 +22,10 @@ class DuplicateKey(NamedTuple):
     line: int
     earlier_line: int
 
+    @property
+    def message(self) -> str:
+        return f"is written again, which discards the value on line {self.earlier_line}"
+
 
 class Document(NamedTuple):
     value: Any

@@ -27,12 +27,12 @@ def decode(data: bytes) -> str:
     return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
 
 
-def read_documents(text: str) -> Iterator[Document | YamlError]:
+def read_documents(text: str, first_line: int = 1) -> Iterator[Document | YamlError]:
     """Each document that is not empty or, in its place, the reason why it is unreadable."""
     builder = Builder(len(text))
     looks_like_json = text.startswith("{", _skip_space(text, 0))
     read = _json_documents if looks_like_json else _yaml_documents
-    return read(text, builder, 1)
+    return read(text, builder, first_line)
 
 
 def read_value(text: str) -> Any:
@@ -61,7 +61,7 @@ def _json_documents(text: str, builder: Builder, line: int) -> Iterator[Document
         try:
             end = _JSON.raw_decode(text, start)[1]
         except (ValueError, RecursionError) as error:
-            refusal = _json_error(error, line)
+            refusal = _json_error(error, line, start)
             yield from [refusal] if count > 1 else _as_yaml(text[start:], builder, line, refusal)
             return
         try:
@@ -81,9 +81,10 @@ def _as_yaml(
         yield as_json if meant_as_json and index == 0 and isinstance(result, YamlError) else result
 
 
-def _json_error(error: Exception, line: int) -> YamlError:
+def _json_error(error: Exception, line: int, start: int) -> YamlError:
     if isinstance(error, json.JSONDecodeError):
-        return YamlError(error.lineno, f"invalid JSON: {error.msg} (column {error.colno})")
+        line += error.doc.count("\n", start, error.pos)
+        return YamlError(line, f"invalid JSON: {error.msg} (column {error.colno})")
     return YamlError(line, TOO_DEEP if isinstance(error, RecursionError) else str(error))
 
 
