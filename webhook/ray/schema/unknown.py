@@ -3,7 +3,7 @@
 from typing import Any
 
 from webhook.objects import Obj, dig, named
-from webhook.paths import FieldPath, render_path
+from webhook.paths import FieldPath
 from webhook.ray.schema.faults import SchemaFault, closest
 from webhook.ray.schema.shapes import KINDS, Shape, shape_of
 
@@ -62,14 +62,7 @@ def _hint(key: str, shape: Shape, parent: Shape | None) -> str:
         return f"Did you mean {meant}?"
     if parent and key in parent.fields:
         return "It belongs one level up: check its indentation."
-    if home := _home(key, shape):
-        return f"It belongs under {render_path(home)}."
+    homes = [name for name, of in shape.fields.items() if key in (of.fields or of.items.fields)]
+    if homes:
+        return f"It belongs under {'containers' if 'containers' in homes else ' or '.join(homes)}."
     return f"Did you mean {meant}?" if meant else _REMOVE
-
-
-def _home(key: str, shape: Shape) -> FieldPath | None:
-    """The one field of `shape` that has a field of this name."""
-    homes = [
-        name for name, field in shape.fields.items() if key in (field.fields or field.items.fields)
-    ]
-    return (homes[0],) if len(homes) == 1 or homes[:1] == ["containers"] else None
