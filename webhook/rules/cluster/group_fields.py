@@ -1,0 +1,52 @@
+"""A group's `resources` and `labels`, and the `ray start` parameters that they replace."""
+
+from webhook.ray.cluster import Cluster
+from webhook.ray.names import is_label_key, is_label_value
+from webhook.ray.schema.faults import shown
+from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+
+_RESOURCE_PARAMS = ("num-cpus", "num-gpus", "memory", "resources")
+_LABEL_SYNTAX = "at most 63 letters, digits, `-`, `_` or `.`, starting and ending alphanumeric"
+
+
+@cluster_rule(
+    "group-resources-set-twice",
+    ERROR,
+    reason="KubeRay creates no pods if a group has `resources` and also sets any resource in"
+    " rayStartParams, even a different one.",
+    fix="Move the parameter into the group's `resources`, as CPU, GPU, memory or a custom name.",
+    failing='worker: {resources: {CPU: "2"}, rayStartParams: {num-gpus: "0"}}',
+    passing='worker: {resources: {CPU: "2", GPU: "0"}}',
+)
+def group_resources_set_twice(cluster: Cluster) -> Problems:
+    for group in cluster.groups:
+        if group.params and group.spec.get("resources"):
+            for key in filter(group.params.get, _RESOURCE_PARAMS):
+                path = (*group.path, "rayStartParams", key)
+                yield Problem(path, "cannot be combined with the group's `resources`")
+
+
+@cluster_rule(
+    "group-labels-invalid",
+    ERROR,
+    reason="KubeRay takes Ray node labels only from a group's `labels`, and copies them to its"
+    " pods, so they must be valid Kubernetes labels. Otherwise it creates no pods.",
+    fix="Put node labels in the group's `labels`, in Kubernetes' label syntax.",
+    failing="worker: {rayStartParams: {labels: zone=a}}",
+    passing="worker: {labels: {zone: a}}",
+)
+def group_labels_invalid(cluster: Cluster) -> Problems:
+    for group in cluster.groups:
+        if "labels" in group.params:
+            path = (*group.path, "rayStartParams", "labels")
+            yield Problem(path, "is refused by KubeRay, which takes only the group's `labels`")
+        if "labels" not in group.spec:
+            continue
+        for key, value in group.spec["labels"].items():
+            path = (*group.path, "labels", key)
+            if not is_label_key(key):
+                hint = f"After an optional `dns.prefix/`, use {_LABEL_SYNTAX}."
+                yield Problem(path, "is not a valid label key", hint)
+            elif not is_label_value(value):
+                message = f"is {shown(value)}, which is not a valid label value"
+                yield Problem(path, message, f"Use {_LABEL_SYNTAX}.")

@@ -1,0 +1,54 @@
+"""`networkPolicy`."""
+
+from webhook.objects import Obj
+from webhook.paths import FieldPath
+from webhook.ray.cluster import Cluster
+from webhook.ray.names import is_dns_label
+from webhook.ray.schema.faults import shown
+from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+
+_UNRESTRICTED = {"DenyAllEgress": "ingress", "DenyAllIngress": "egress"}
+
+
+@cluster_rule(
+    "network-policy-invalid",
+    ERROR,
+    reason="KubeRay makes a NetworkPolicy for each group, named after it. It creates no pods if a"
+    " rule is for a missing group or for a direction that the mode leaves open, or if a group's"
+    " name cannot be part of an object's.",
+    fix="Remove the rules, or set mode: DenyAll.",
+    failing="""
+        policy: {kuberay: {featureGates: {RayClusterNetworkPolicy: true}}}
+        cluster: {networkPolicy: {mode: DenyAllIngress, head: {egressRules: [{}]}}}
+    """,
+    passing="""
+        policy: {kuberay: {featureGates: {RayClusterNetworkPolicy: true}}}
+        cluster: {networkPolicy: {mode: DenyAll, head: {egressRules: [{}]}}}
+    """,
+)
+def network_policy_invalid(cluster: Cluster) -> Problems:
+    if (policy := cluster.spec.get("networkPolicy")) is None:
+        return
+    path = (*cluster.path, "networkPolicy")
+    mode = policy.get("mode", "")
+    for role in ("head", "worker"):
+        yield from _needless_rules(policy.get(role, {}), (*path, role), mode)
+    for index, rules in enumerate(policy.get("workerGroups", ())):
+        entry = (*path, "workerGroups", index)
+        yield from _needless_rules(rules, entry, mode)
+        if "groupName" in rules and cluster.worker(rules["groupName"]) is None:
+            message = f"is {shown(rules['groupName'])}, but no worker group has that name"
+            yield Problem((*entry, "groupName"), message, "Use a name from workerGroupSpecs.")
+    for group in cluster.workers:
+        if not is_dns_label(group.name):
+            yield Problem(
+                (*group.path, "groupName"),
+                "must be a DNS label, since it names a NetworkPolicy",
+                "Use at most 63 lower case letters, digits and inner hyphens.",
+            )
+
+
+def _needless_rules(rules: Obj, path: FieldPath, mode: str) -> Problems:
+    if (direction := _UNRESTRICTED.get(mode)) and rules.get(f"{direction}Rules"):
+        message = f"cannot be set, since mode {mode} does not restrict {direction}"
+        yield Problem((*path, f"{direction}Rules"), message)
