@@ -4,6 +4,8 @@ from typing import Any
 
 Obj = dict[str, Any]
 
+_METADATA_MAPS = ("labels", "annotations")
+
 
 def dig(value: Any, *keys: str) -> Any:
     """The value under nested keys, or None if any step is missing or is not a mapping."""
@@ -20,3 +22,19 @@ def named(items: list[Obj] | None, name: str) -> Obj | None:
         if item.get("name") == name:
             return item
     return None
+
+
+def editable_metadata(obj: Obj) -> Obj:
+    """A copy of the object's metadata, whose labels and annotations exist and may be edited."""
+    metadata = dict(obj.get("metadata") or {})
+    for key in _METADATA_MAPS:
+        metadata[key] = dict(metadata.get(key) or {})
+    return metadata
+
+
+def without_added_empties(edited: Obj, original: Obj) -> Obj:
+    """Take back the maps that `editable_metadata` made, where nothing was put in them."""
+    for key in _METADATA_MAPS:
+        if not edited["metadata"][key] and dig(original, "metadata", key) is None:
+            del edited["metadata"][key]
+    return edited

@@ -52,6 +52,12 @@ class Cluster:
         return self.labels.get(labels.ORIGIN_KIND, "RayCluster")
 
     @property
+    def is_created(self) -> bool:
+        """KubeRay validates, but never creates, the cluster of a job that selects another."""
+        job = self.resource.job
+        return not (job and job.spec.get("clusterSelector"))
+
+    @property
     def managed_by_kueue(self) -> bool:
         return labels.KUEUE_QUEUE in self.labels
 

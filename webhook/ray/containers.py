@@ -4,7 +4,7 @@ Each replaces a list instead of appending to it, so a shallow copy of a pod can 
 touching the template it came from.
 """
 
-from webhook.objects import Obj, named
+from webhook.objects import Obj, editable_metadata, named
 
 AUTOSCALER = "autoscaler"
 WAIT_FOR_GCS = "wait-gcs-ready"
@@ -18,14 +18,11 @@ LOG_PATH = "/tmp/ray"
 
 def editable_pod(pod: Obj) -> Obj:
     """A copy that is deep enough for these edits: metadata maps, the spec and each container."""
-    metadata = dict(pod.get("metadata") or {})
-    for key in ("labels", "annotations"):
-        metadata[key] = dict(metadata.get(key) or {})
     spec = dict(pod.get("spec") or {})
     for key in ("containers", "initContainers"):
         if spec.get(key):
             spec[key] = [dict(container) for container in spec[key]]
-    return {**pod, "metadata": metadata, "spec": spec}
+    return {**pod, "metadata": editable_metadata(pod), "spec": spec}
 
 
 def literal(name: str, value: str) -> Obj:

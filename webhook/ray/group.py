@@ -57,10 +57,38 @@ class Group:
     def container_path(self) -> FieldPath:
         return (*self.path, "template", "spec", "containers", 0)
 
+    @property
+    def floor_path(self) -> FieldPath:
+        """The field that sets `floor`."""
+        if self.is_head:
+            return self.path
+        count = "minReplicas" if self.cluster.autoscaling else "replicas"
+        return (*self.path, "suspend" if self.suspended else count)
+
+    @property
+    def own_metadata(self) -> Obj:
+        """What the author gives its pods: the template's metadata, and the group's `labels`."""
+        if not self.spec.get("labels"):
+            return self.pod_metadata
+        labels = self.pod_metadata.get("labels", {}) | self.spec["labels"]
+        return {**self.pod_metadata, "labels": labels}
+
+    def metadata_path(self, place: str, key: str) -> FieldPath:
+        """Where the author wrote an entry of `own_metadata`."""
+        if place == "labels" and key in self.spec.get("labels", ()):
+            return (*self.path, "labels", key)
+        return (*self.path, "template", "metadata", place, key)
+
     @lazy
     def env(self) -> dict[str, Obj]:
         """The env entries that the author gave the Ray container, by name; the last one wins."""
         return {entry.get("name", ""): entry for entry in self.container.get("env") or ()}
+
+    @property
+    def customises_start(self) -> bool:
+        """Otherwise all of `ray start`'s arguments are KubeRay's, and valid."""
+        own = self.container
+        return bool(self.params) or "resources" in self.spec or "command" in own or "args" in own
 
     @lazy
     def start_params(self) -> dict[str, str]:
@@ -94,6 +122,11 @@ class Group:
     def ceiling(self) -> int:
         """The most pods the group can reach without another edit by a person."""
         return self._pods(self.max_replicas) if self.cluster.autoscaling else self.desired_pods
+
+    @property
+    def gets_pods(self) -> bool:
+        """A fault in a group that gets none cannot show until someone scales it."""
+        return self.ceiling > 0 and self.cluster.is_created
 
     @property
     def unbounded(self) -> bool:

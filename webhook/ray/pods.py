@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from webhook.objects import Obj, dig, named
 from webhook.ray import labels
+from webhook.ray.collector import add_collector
 from webhook.ray.containers import (
-    COLLECTOR,
     WAIT_FOR_GCS,
     copied_fields,
     editable_pod,
@@ -31,7 +31,7 @@ from webhook.ray.security import (
     uses_tls,
     wait_for_tls,
 )
-from webhook.ray.sidecar import CLUSTER_ENV, build_sidecar
+from webhook.ray.sidecar import CLUSTER_ENV, build_sidecar, version_env
 from webhook.ray.start import (
     BASH,
     RAISE_FILE_LIMIT,
@@ -51,10 +51,6 @@ METRICS_PORT = {"name": "metrics", "containerPort": 8080}
 
 _NAME_PREFIX_LENGTH = 50
 _WAIT_RESOURCES = fixed_resources("200m", "256Mi")
-_COLLECTOR_RESOURCES = {
-    "limits": {"cpu": "200m", "memory": "256Mi"},
-    "requests": {"cpu": "50m", "memory": "64Mi"},
-}
 _IDENTITY_ENV = (
     *CLUSTER_ENV,
     field_ref("RAY_CLOUD_INSTANCE_ID", "metadata.name"),
@@ -150,13 +146,7 @@ def _add_containers(spec: Obj, group: "Group") -> None:
     if uses_tls(cluster):
         extend_if_absent(spec, "initContainers", wait_for_tls(group))
     if (options := dig(cluster.spec, "historyServerOptions", "collectorOptions")) is not None:
-        collector = {
-            "name": COLLECTOR,
-            "resources": _COLLECTOR_RESOURCES,
-            **copied_fields(options, "image", "imagePullPolicy", "resources", "env"),
-        }
-        extend(spec, "containers", collector)
-        share_logs(spec, collector)
+        add_collector(spec, group, options)
     for container in spec.get("initContainers", ()):
         extend(container, "env", *_head_address_env(cluster))
     add_credential_volumes(spec, group)
@@ -164,14 +154,11 @@ def _add_containers(spec: Obj, group: "Group") -> None:
 
 def _add_autoscaling(spec: Obj, group: "Group") -> None:
     cluster = group.cluster
-    version = cluster.autoscaler_options.get("version")
-    if version == "v2":
+    if cluster.autoscaler_options.get("version") == "v2":
         spec["restartPolicy"] = "Never"
     if not group.is_head:
         return
-    if version:
-        switch = literal("RAY_enable_autoscaler_v2", str(version == "v2").lower())
-        extend(spec["containers"][0], "env", switch)
+    extend(spec["containers"][0], "env", *version_env(cluster))
     spec["serviceAccountName"] = cluster.autoscaler_service_account
     sidecar = build_sidecar(cluster, group.container.get("image", ""))
     extend(spec, "containers", sidecar)

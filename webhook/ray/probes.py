@@ -50,7 +50,7 @@ def _probes(
 
 
 def _port(params: dict[str, str], key: str, default: int) -> int:
-    text = params.get(key, "")
+    text = params.get(key, "").removeprefix("+")
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else default
 
 

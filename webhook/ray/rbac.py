@@ -1,10 +1,14 @@
-"""The identity and rights of a cluster's autoscaler."""
+"""The identity and rights of a cluster's autoscaler.
+
+KubeRay's Role is wider: it covers every RayCluster in the namespace, and always allows resizing.
+"""
 
 from webhook.objects import Obj
 from webhook.ray import labels
 from webhook.ray.cluster import Cluster
 
 _RBAC = "rbac.authorization.k8s.io"
+RESIZE_IN_PLACE = "ray.io/ippr"
 
 
 def build_rbac(cluster: Cluster) -> list[Obj]:
@@ -29,6 +33,8 @@ def build_rbac(cluster: Cluster) -> list[Obj]:
             "verbs": ["get", "patch"],
         },
     ]
+    if RESIZE_IN_PLACE in cluster.annotations:
+        rules.append({"apiGroups": [""], "resources": ["pods/resize"], "verbs": ["patch"]})
     account = {"name": cluster.autoscaler_service_account, "namespace": cluster.namespace}
     grant = [
         new(f"{_RBAC}/v1", "Role", rules=rules),

@@ -40,7 +40,7 @@ def runtime_of(group: Group) -> Runtime:
 
 @once_per_view
 def autoscaler_runtime(cluster: Cluster) -> Runtime:
-    image = cluster.autoscaler_options.get("image", cluster.head.container.get("image", ""))
+    image = cluster.autoscaler_options.get("image") or cluster.head.container.get("image", "")
     command = autoscaler_command(cluster)
     replaced = bool(command) and (
         _STARTS_AUTOSCALER.search(command) is None or _CHANGES_RAY.search(command) is not None
@@ -62,4 +62,4 @@ def _runtime(reference: str, cluster: Cluster, replaced: bool) -> Runtime:
 
 def surely_fails(group: Group) -> bool:
     """Whether a fault in how the group starts Ray is sure to show: it gets pods, of a known Ray."""
-    return group.ceiling > 0 and runtime_of(group).certain
+    return group.gets_pods and runtime_of(group).certain

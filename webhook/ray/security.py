@@ -69,7 +69,9 @@ def add_token_auth(container: Obj, cluster: "Cluster") -> None:
 def add_tls(container: Obj, cluster: "Cluster") -> None:
     if uses_tls(cluster):
         extend_if_absent(container, "env", *TLS_ENV)
-        extend_if_absent(container, "volumeMounts", _TLS_MOUNT)
+        mounts = container.get("volumeMounts", ())
+        if all(mount.get("mountPath") != TLS_PATH for mount in mounts):
+            extend_if_absent(container, "volumeMounts", _TLS_MOUNT)
 
 
 def add_credential_volumes(pod_spec: Obj, group: "Group") -> None:

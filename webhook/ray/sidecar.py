@@ -49,3 +49,9 @@ def build_sidecar(cluster: "Cluster", head_image: str) -> Obj:
         ):
             sidecar[field] = value
     return sidecar
+
+
+def version_env(cluster: "Cluster") -> list[Obj]:
+    """For the Ray container: it is the head that tells the sidecar which autoscaler to be."""
+    version = cluster.autoscaler_options.get("version")
+    return [literal("RAY_enable_autoscaler_v2", str(version == "v2").lower())] if version else []

@@ -124,9 +124,10 @@ def custom_resources(params: dict[str, str]) -> dict[str, float] | None:
         custom = json.loads(params.get("resources", "{}").strip("'\"` "), parse_int=float)
     except (ValueError, RecursionError):
         return None
-    if isinstance(custom, dict) and all(isinstance(amount, float) for amount in custom.values()):
-        return custom
-    return None
+    if not isinstance(custom, dict):
+        return None
+    custom = {name: 0.0 if amount is None else amount for name, amount in custom.items()}
+    return custom if all(isinstance(amount, float) for amount in custom.values()) else None
 
 
 def _quoted_json(resources: dict[str, float]) -> str:

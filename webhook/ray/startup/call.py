@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from webhook.paths import FieldPath
 from webhook.ray.group import Group
@@ -85,7 +85,7 @@ def parse_flags(params: dict[str, str]) -> tuple[list[Argument], list[Fault]]:
 
 def _ends_in_comment(last_word: int, starts: list[int]) -> bool:
     """Whether a whole flag comes after the last word that bash reads."""
-    return any(last_word < start < end - 1 for start, end in zip(starts, starts[1:], strict=False))
+    return any(last_word < start < end - 1 for start, end in pairwise(starts))
 
 
 def _culprit(keys: list[str], flags: list[str]) -> str:

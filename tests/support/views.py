@@ -1,0 +1,10 @@
+"""The core's view of an example. The keys are those of webhook/rules/examples.py."""
+
+from webhook.policy import Settings
+from webhook.ray.resource import Resource
+from webhook.ray.schema import normalise
+from webhook.rules.examples import example_from
+
+
+def cluster_of(**example):
+    return Resource(normalise(example_from(example).manifest)[0], Settings()).cluster

@@ -1,0 +1,111 @@
+"""Scheduling is decided once, from a new cluster's labels and the policy of that moment."""
+
+from webhook.objects import Obj
+from webhook.ray import labels
+from webhook.ray.cluster import Cluster
+from webhook.ray.memo import once_per_view
+from webhook.schedulers.catalogue import DEFAULT, GANG_KEYS, SCHEDULERS, answering_to
+from webhook.schedulers.choice import VIA_KUBERAY, VIA_POD_GROUP, Choice, read_record
+from webhook.schedulers.protocol import Placement, Scheduler, entries
+
+# KubeRay's integrations with these read the gang label's presence; the others gang everything.
+KUBERAY_OPT_IN = ("yunikorn", "scheduler-plugins")
+
+
+def wanted_choice(cluster: Cluster) -> Choice:
+    """What the labels and the policy ask for."""
+    settings = cluster.settings
+    if operators := settings.kuberay.batch_scheduler:
+        # KubeRay goes by a scheduler's name, but for KAI by its `schedulerName`.
+        scheduler = SCHEDULERS.get(operators) or answering_to(operators, {}) or DEFAULT
+        gang = scheduler.name not in KUBERAY_OPT_IN or labels.GANG in cluster.labels
+        return Choice(scheduler.name, gang, _queue(cluster, scheduler), VIA_KUBERAY)
+    name = cluster.labels.get(labels.SCHEDULER) or settings.scheduler.default
+    scheduler = SCHEDULERS.get(name, DEFAULT)
+    if scheduler is DEFAULT:
+        return Choice()
+    choice = Choice(
+        name,
+        _wants_gang(cluster),
+        _queue(cluster, scheduler),
+        scheduler_name=settings.scheduler.scheduler_names.get(name, scheduler.scheduler_name),
+    )
+    return scheduler.complete(choice, settings)
+
+
+def lacks_loop(choice: Choice, cluster: Cluster) -> bool:
+    return choice.via == VIA_POD_GROUP and cluster.settings.reconcile == "off"
+
+
+def decide(cluster: Cluster) -> Choice:
+    choice = wanted_choice(cluster)
+    if lacks_loop(choice, cluster):
+        # A rule denies this. Where it only warns, pods must not wait for a PodGroup for ever.
+        return choice._replace(gang=False, via="", mode="", waiting_time="")
+    return choice
+
+
+def recorded_choice(cluster: Cluster) -> Choice | None:
+    """A parent's annotation does not count: each RayCluster gets its own when it is created."""
+    if cluster.embedded:
+        return None
+    return read_record(cluster.annotations.get(labels.SCHEDULING_RECORD))
+
+
+@once_per_view
+def placement_of(cluster: Cluster) -> Placement:
+    choice = recorded_choice(cluster)
+    if choice is None:
+        predates_us = cluster.resource.stored and not cluster.embedded
+        choice = Choice() if predates_us else decide(cluster)
+    if choice.scheduler not in SCHEDULERS:
+        choice = Choice()
+    return Placement(cluster, choice, SCHEDULERS[choice.scheduler], GANG_KEYS)
+
+
+def choice_of(cluster: Cluster) -> Choice:
+    return placement_of(cluster).choice
+
+
+def gang_of(cluster: Cluster) -> Placement | None:
+    """None unless raygate's metadata puts some of its pods in a gang."""
+    placement = placement_of(cluster)
+    return placement if placement.is_ours and placement.floors else None
+
+
+def companion_objects(cluster: Cluster) -> list[Obj]:
+    """The PodGroups that must exist for the cluster's pods to be scheduled."""
+    placement = placement_of(cluster)
+    if placement.choice.via != VIA_POD_GROUP or not placement.members:
+        return []
+    return placement.scheduler.pod_groups(placement)
+
+
+def changed_labels(old: Cluster, new: Cluster) -> list[str]:
+    """The labels by which an update asks for another choice than the one in force."""
+    before = choice_of(old)
+    keys = [labels.SCHEDULER]
+    if recorded_choice(old):
+        keys += [labels.GANG, SCHEDULERS[before.scheduler].queue_label]
+    edited = [key for key in keys if old.labels.get(key) != new.labels.get(key)]
+    if not edited:
+        return []
+    after = wanted_choice(new)
+    differs = (after.scheduler != before.scheduler, after.gang != before.gang)
+    differing = dict(zip(keys, (*differs, after.queue != before.queue), strict=False))
+    return [key for key in edited if differing[key]]
+
+
+def _wants_gang(cluster: Cluster) -> bool:
+    setting = cluster.settings.scheduler.gang
+    label = cluster.labels.get(labels.GANG, "").lower()
+    return setting == "required" or (label == "true" if setting == "optIn" else label != "false")
+
+
+def _queue(cluster: Cluster, scheduler: Scheduler) -> str:
+    if not scheduler.queue_label:
+        return ""
+    in_template = (queue for _, queue in entries(cluster.head.own_metadata, scheduler.queue_keys))
+    return cluster.labels.get(scheduler.queue_label) or next(
+        in_template, cluster.settings.scheduler.queue.default
+    )

@@ -1,0 +1,114 @@
+"""Volcano: one PodGroup for the cluster, with a minimum for each group."""
+
+import re
+
+from webhook.objects import Obj
+from webhook.ray import labels
+from webhook.ray.cluster import Cluster
+from webhook.ray.group import Group
+from webhook.ray.names import generated_name
+from webhook.ray.size import as_quantities
+from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
+
+TOPOLOGY_MODE = "volcano.sh/network-topology-mode"
+TOPOLOGY_TIER = "volcano.sh/network-topology-highest-tier-allowed"
+_QUEUE = "volcano.sh/queue-name"
+_POD_QUEUE = "scheduling.volcano.sh/queue-name"
+_GROUP_NAME = "scheduling.k8s.io/group-name"
+_MODES = ("hard", "soft")
+_TIER = re.compile(r"[0-9]{1,9}")
+# These describe the RayCluster itself, and would mislead on another object.
+_NOT_INHERITED = ("raygate.io/", "kubectl.kubernetes.io/", "argocd.argoproj.io/", "meta.helm.sh/")
+
+
+class Volcano(Scheduler):
+    name = "volcano"
+    scheduler_name = "volcano"
+    queue_label = _QUEUE
+    queue_keys = (("annotations", _POD_QUEUE), ("labels", _QUEUE))
+    default_queue = "default"
+    queue_is_in_pod_group = True
+    gang_keys = (("annotations", _GROUP_NAME), ("annotations", "scheduling.volcano.sh/group-name"))
+    pod_group_version = "scheduling.volcano.sh/v1beta1"
+
+    def queue_metadata(self, queue: str) -> PodMetadata:
+        # Without a gang, Volcano makes the PodGroup itself and takes its queue from the annotation.
+        return PodMetadata({_QUEUE: queue}, {_POD_QUEUE: queue})
+
+    def pod_metadata(self, placement: Placement, group: Group) -> PodMetadata:
+        cluster = placement.cluster
+        if not placement.choice.gang:
+            return PodMetadata({}, {})
+        priority = cluster.labels.get(labels.PRIORITY_CLASS)
+        return PodMetadata(
+            {labels.PRIORITY_CLASS: priority} if priority else {},
+            {_GROUP_NAME: _pod_group_name(cluster), "volcano.sh/task-spec": group.name},
+        )
+
+    def pod_groups(self, gang: Placement) -> list[Obj]:
+        cluster = gang.cluster
+        spec: Obj = {"minMember": 0, "minResources": {}}
+        if not cluster.suspended:
+            spec = {
+                "minMember": gang.size.pods,
+                "minResources": as_quantities(gang.size.resources),
+                # The total alone could be met by surplus workers with no head.
+                "minTaskMember": gang.floors,
+            }
+        spec["queue"] = gang.choice.queue or self.default_queue
+        # Volcano goes by the PodGroup's priority, not by its pods'.
+        heads_priority = cluster.head.pod["spec"].get("priorityClassName")
+        if priority := cluster.labels.get(labels.PRIORITY_CLASS) or heads_priority:
+            spec["priorityClassName"] = priority
+        if topology := _network_topology(cluster):
+            spec["networkTopology"] = topology
+        annotations = {
+            key: value
+            for key, value in cluster.annotations.items()
+            if not key.startswith(_NOT_INHERITED)
+        }
+        return [gang.pod_group(_pod_group_name(cluster), spec, annotations)]
+
+
+def _pod_group_name(cluster: Cluster) -> str:
+    return generated_name("ray", cluster.name, "pg")
+
+
+def _network_topology(cluster: Cluster) -> Obj | None:
+    """A label that is wrong is left out, since pods would wait for a PodGroup that is refused."""
+    mode, tier = cluster.labels.get(TOPOLOGY_MODE), cluster.labels.get(TOPOLOGY_TIER, "")
+    if mode not in _MODES:
+        return None
+    return {"mode": mode} | ({"highestTierAllowed": int(tier)} if _TIER.fullmatch(tier) else {})
+
+
+volcano = Volcano()
+
+_CHOSEN = "policy: {scheduler: {default: volcano}}\n"
+
+
+@cluster_rule(
+    "volcano-network-topology",
+    ERROR,
+    reason="Volcano's PodGroup takes a topology mode of `hard` or `soft`, and a whole number as "
+    "the highest tier.",
+    fix=f"Set {TOPOLOGY_MODE} to hard or soft, and the tier to a number in quotes.",
+    failing=_CHOSEN + f"metadata: {{labels: {{{TOPOLOGY_MODE}: strict}}}}",
+    passing=_CHOSEN + f"metadata: {{labels: {{{TOPOLOGY_MODE}: hard}}}}",
+)
+def network_topology(cluster: Cluster) -> Problems:
+    mode, tier = cluster.labels.get(TOPOLOGY_MODE), cluster.labels.get(TOPOLOGY_TIER)
+    if mode is None and tier is None:
+        return
+    settings = cluster.settings
+    chosen = cluster.labels.get(labels.SCHEDULER) or settings.scheduler.default
+    certain = (settings.kuberay.batch_scheduler or chosen) == volcano.name
+    mode_path, tier_path = (("metadata", "labels", key) for key in (TOPOLOGY_MODE, TOPOLOGY_TIER))
+    if mode is None:
+        yield Problem(tier_path, "has no effect without the mode label", certain=False)
+        return
+    if mode not in _MODES:
+        yield Problem(mode_path, f'is "{mode}", which Volcano refuses', certain=certain)
+    if tier is not None and not _TIER.fullmatch(tier):
+        yield Problem(tier_path, f'is "{tier}", not a whole number', certain=certain)

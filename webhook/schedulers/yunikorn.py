@@ -1,0 +1,166 @@
+"""YuniKorn: the cluster is one application, whose pods all describe the whole gang.
+
+It reserves room with placeholder pods, and a real pod may replace one only if it is no larger.
+"""
+
+import orjson
+
+from webhook.objects import Obj, dig
+from webhook.paths import FieldPath
+from webhook.ray.cluster import Cluster
+from webhook.ray.containers import copied_fields
+from webhook.ray.group import Group
+from webhook.ray.memo import once_per_view
+from webhook.ray.names import generated_name, name_with_digest
+from webhook.ray.quantity import parse_quantity
+from webhook.ray.size import as_quantities, group_request
+from webhook.rules.registry import WARNING, Problem, Problems
+from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler, entries
+
+PREFIX = "yunikorn.apache.org/"
+TASK_GROUPS = f"{PREFIX}task-groups"
+_TASK_GROUP_NAME = f"{PREFIX}task-group-name"
+_PARAMETERS = f"{PREFIX}schedulingPolicyParameters"
+_QUEUE = f"{PREFIX}queue"
+_APP_ID = f"{PREFIX}app-id"
+_APP_ID_KEYS = (("labels", _APP_ID), ("annotations", _APP_ID), ("labels", "applicationId"))
+
+
+class YuniKorn(Scheduler):
+    name = "yunikorn"
+    scheduler_name = "yunikorn"
+    queue_label = _QUEUE
+    queue_keys = (("labels", _QUEUE), ("annotations", _QUEUE), ("labels", "queue"))
+    default_queue = "root.default"
+    gang_keys = (("annotations", TASK_GROUPS), ("annotations", _TASK_GROUP_NAME))
+
+    def outside_reason(self, placement: Placement, group: Group) -> FieldPath | None:
+        for key, app_id in entries(group.own_metadata, _APP_ID_KEYS):
+            if app_id != _app_id(placement.cluster):
+                return group.metadata_path(*key)
+        return None
+
+    def queue_metadata(self, queue: str) -> PodMetadata:
+        # Releases before 1.6 know only the short labels.
+        return PodMetadata({_QUEUE: queue, "queue": queue}, {})
+
+    def pod_metadata(self, placement: Placement, group: Group) -> PodMetadata:
+        cluster, app_id = placement.cluster, _app_id(placement.cluster)
+        annotations = {}
+        # Only the first pod to arrive is read, and it may be of a group that is not in the gang.
+        if placement.choice.gang and (task_groups := _task_groups(placement)):
+            annotations = copied_fields(cluster.annotations, _PARAMETERS)
+            annotations[TASK_GROUPS] = orjson.dumps(list(task_groups.values())).decode()
+            if group.name in task_groups:
+                annotations[_TASK_GROUP_NAME] = task_groups[group.name]["name"]
+        return PodMetadata({_APP_ID: app_id, "applicationId": app_id}, annotations)
+
+
+@once_per_view
+def _app_id(cluster: Cluster) -> str:
+    in_template = (app_id for _, app_id in entries(cluster.head.own_metadata, _APP_ID_KEYS))
+    # During an upgrade a RayService has two clusters, and only an application's first is ganged.
+    labelled = cluster.origin != "RayService" and cluster.labels.get(_APP_ID)
+    identity = f"{cluster.namespace}/{cluster.name}/{cluster.uid}"
+    return labelled or next(in_template, None) or name_with_digest(cluster.name, identity)
+
+
+@once_per_view
+def _task_groups(gang: Placement) -> dict[str, Obj]:
+    """By group name. One with no members or no resources would void them all."""
+    if (authors := _authors_task_groups(gang.cluster)) is not None:
+        return authors
+    return {
+        group.name: _task_group(group)
+        for group in gang.members
+        if group.floor and group_request(group)
+    }
+
+
+def _task_group(group: Group) -> Obj:
+    spec = group.pod["spec"]
+    task_group = {
+        "name": _task_group_name(group),
+        "minMember": group.floor,
+        "minResource": as_quantities(group_request(group)),
+        **copied_fields(spec, "nodeSelector", "tolerations", "topologySpreadConstraints"),
+    }
+    # Affinity to other pods is left out: a placeholder would wait for, or repel, its own successor.
+    if nodes := dig(spec, "affinity", "nodeAffinity"):
+        task_group["affinity"] = {"nodeAffinity": nodes}
+    return task_group
+
+
+def _task_group_name(group: Group) -> str:
+    """It becomes part of each placeholder's name, and an illegal one drops the gang."""
+    return generated_name(group.name)
+
+
+def _authors_task_groups(cluster: Cluster) -> dict[str, Obj] | None:
+    """The cluster's own annotation, unless YuniKorn would ignore it."""
+    try:
+        task_groups = orjson.loads(cluster.annotations.get(TASK_GROUPS, ""))
+    except orjson.JSONDecodeError:
+        return None
+    if isinstance(task_groups, list) and task_groups and all(map(_is_valid, task_groups)):
+        return {task_group["name"]: task_group for task_group in task_groups}
+    return None
+
+
+def _is_valid(task_group: object) -> bool:
+    name, members = dig(task_group, "name"), dig(task_group, "minMember")
+    return (
+        isinstance(name, str)
+        and type(members) is int
+        and bool(name and members > 0)
+        and isinstance(dig(task_group, "minResource"), dict)
+    )
+
+
+yunikorn = YuniKorn()
+
+_CHOSEN = "policy: {scheduler: {default: yunikorn}}\n"
+
+
+@yunikorn.rule(
+    "yunikorn-task-groups",
+    WARNING,
+    reason="YuniKorn ignores all task groups if one has no members or no resources, and a pod "
+    "that is larger than its placeholder loses the reservation.",
+    fix="Remove the annotation: raygate derives the task groups.",
+    failing=_CHOSEN + f"metadata: {{annotations: {{{TASK_GROUPS}: '[]'}}}}",
+    passing=_CHOSEN,
+)
+def task_groups(gang: Placement) -> Problems:
+    if TASK_GROUPS not in gang.cluster.annotations or not gang.choice.gang:
+        return
+    path = ("metadata", "annotations", TASK_GROUPS)
+    authors = _authors_task_groups(gang.cluster)
+    if authors is None:
+        yield Problem(path, "is not a list of task groups that YuniKorn accepts, so it is not used")
+        return
+    for group in gang.members:
+        if group.name not in authors:
+            if group.floor:
+                yield Problem(path, f'leaves group "{group.name}" out of the gang')
+            continue
+        reserved = authors[group.name]["minResource"]
+        for resource, amount in group_request(group).items():
+            if (parse_quantity(reserved.get(resource)) or 0) < amount:
+                yield Problem(path, f'reserves less {resource} than a pod of "{group.name}" needs')
+
+
+@yunikorn.rule(
+    "yunikorn-shared-app-id",
+    WARNING,
+    reason="Only the first pod of an application is ganged, and a RayService runs two clusters "
+    "during an upgrade.",
+    fix="Remove it: raygate gives each cluster its own id.",
+    failing=_CHOSEN + f"kind: RayService\nhead: {{labels: {{{_APP_ID}: shop}}}}",
+    passing=_CHOSEN + "kind: RayService",
+)
+def shared_app_id(gang: Placement) -> Problems:
+    head = gang.cluster.head
+    if gang.cluster.resource.kind in ("RayService", "RayCronJob") and gang.choice.gang:
+        for key, _ in entries(head.own_metadata, _APP_ID_KEYS):
+            yield Problem(head.metadata_path(*key), "puts every cluster in the same application")
