@@ -29,8 +29,6 @@ _SERVE_CONFIG = "applications:\n- name: demo\n  import_path: demo:app\n"
 @dataclass(frozen=True, slots=True)
 class Example:
     manifest: Obj
-    edits: list[tuple[FieldPath, Obj]]
-    """Where the manifest differs from the minimal one, and how."""
     policy: Obj | None
     """A whole Policy document."""
     old: "Example | None"
@@ -44,24 +42,22 @@ def example_from(fields: Obj) -> Example:
     fields = dict(fields)
     kind = fields.pop("kind", "RayCluster")
     spec, old = fields.pop("policy", None), fields.pop("old", None)
-    places = _places(kind)
-    edits = [(places[key], edit) for key, edit in fields.items()]
     manifest = _minimal(kind)
-    for path, edit in edits:
+    for key, edit in fields.items():
         target: Any = manifest
-        for step in path:
+        for step in places_in(kind)[key]:
             target = target[step]
         _merge(target, edit)
     policy = {"apiVersion": "raygate.io/v1alpha1", "kind": "Policy", "spec": spec}
     return Example(
         manifest,
-        edits,
         None if spec is None else policy,
         None if old is None else example_from({"kind": kind, **old}),
     )
 
 
-def _places(kind: str) -> dict[str, FieldPath]:
+def places_in(kind: str) -> dict[str, FieldPath]:
+    """The field that each key of an example edits."""
     cluster = CLUSTER_PATHS[kind]
     places: dict[str, FieldPath] = {
         "root": (),

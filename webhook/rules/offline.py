@@ -121,14 +121,15 @@ def duplicate_key(written: Written) -> Problems:
 )
 def relies_on_default(written: Written) -> Problems:
     cluster = written.resource.cluster
-    if cluster and cluster.autoscaling and not cluster.workers:
-        # KubeRay drops an empty list when it copies the spec into the RayCluster.
-        if cluster.embedded or "workerGroupSpecs" not in cluster.spec:
-            yield Problem(
-                (*cluster.path, "workerGroupSpecs"),
-                "has no group, which crashes the autoscaler unless raygate's webhook adds the key",
-                "Add a worker group, or turn off enableInTreeAutoscaling.",
-            )
+    if not cluster or not cluster.autoscaling or cluster.workers:
+        return
+    # KubeRay drops an empty list when it copies the spec into the RayCluster.
+    if cluster.embedded or "workerGroupSpecs" not in cluster.spec:
+        yield Problem(
+            (*cluster.path, "workerGroupSpecs"),
+            "has no group, which crashes the autoscaler unless raygate's webhook adds the key",
+            "Add a worker group, or turn off enableInTreeAutoscaling.",
+        )
 
 
 @policy_rule(

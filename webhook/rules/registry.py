@@ -9,14 +9,18 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from webhook.findings import Severity
+from webhook.objects import Obj
 from webhook.paths import FieldPath
 from webhook.ray.cluster import Cluster
 from webhook.ray.group import Group
 from webhook.ray.resource import Job, Resource
+from webhook.ray.schema import SchemaFault
+from webhook.ray.templates import Container, Template
 
 ERROR = Severity.ERROR
 WARNING = Severity.WARNING
@@ -33,8 +37,8 @@ class Problem(NamedTuple):
     """A fix that is more exact than the rule's."""
     certain: bool = True
     """False where failure depends on an unknown, which makes an error rule warn."""
-    extent: int | None = None
-    """How large a breach is. An update may shrink or keep a breach, but not grow it."""
+    breach: tuple[str, int] | None = None
+    """Which limit is passed, and the amount. An update may shrink a breach, but not grow it."""
 
 
 Problems = Iterator[Problem]
@@ -50,6 +54,7 @@ class Rule:
     """Like `passing`, an edit to a minimal valid resource: see `examples`."""
     passing: str
     check: Callable[[Any], Iterable[Problem]]
+    when: frozenset[str]
 
 
 class Update(NamedTuple):
@@ -61,35 +66,75 @@ _BY_NAME: dict[str, Rule] = {}
 
 
 class Scope(Generic[Subject]):
-    """The rules over one kind of subject. Call it to decorate a new one."""
+    """The rules over one kind of subject. Call it to decorate a new one.
 
-    def __init__(self) -> None:
+    A rule with `when` runs only for a subject that has one of those fields, which is what keeps a
+    review quick: most manifests use few fields. `fields_of` gives a subject's.
+    """
+
+    def __init__(self, fields_of: Callable[[Subject], Obj] | None = None) -> None:
         self.rules: list[Rule] = []
+        self._fields_of = fields_of
+        self._triggers: frozenset[str] = frozenset()
+        self._triggered_by = lru_cache(maxsize=256)(self._select)
 
     def __call__(
-        self, name: str, severity: Severity, *, reason: str, fix: str, failing: str, passing: str
+        self,
+        name: str,
+        severity: Severity,
+        *,
+        reason: str,
+        fix: str,
+        failing: str,
+        passing: str,
+        when: Iterable[str] = (),
     ) -> Callable[[Callable[[Subject], Iterable[Problem]]], Rule]:
         def register(check: Callable[[Subject], Iterable[Problem]]) -> Rule:
             if name in _BY_NAME:
                 raise ValueError(f"two rules are named {name}")
-            rule = _BY_NAME[name] = Rule(name, severity, reason, fix, failing, passing, check)
+            rule = Rule(name, severity, reason, fix, failing, passing, check, frozenset(when))
+            _BY_NAME[name] = rule
             self.rules.append(rule)
+            self._triggers |= rule.when
+            self._triggered_by.cache_clear()
             return rule
 
         return register
 
+    def rules_for(self, subject: Subject) -> list[Rule]:
+        if self._fields_of is None:
+            return self.rules
+        return self._triggered_by(self._triggers.intersection(self._fields_of(subject)))
 
+    def _select(self, fields: frozenset[str]) -> list[Rule]:
+        return [rule for rule in self.rules if not rule.when or rule.when & fields]
+
+
+_SPEC = attrgetter("spec")
+
+schema_rule = Scope[list[SchemaFault]]()
+"""What was wrong with the object before it was brought into shape."""
 resource_rule = Scope[Resource]()
 """Any of the four kinds."""
-cluster_rule = Scope[Cluster]()
+cluster_rule = Scope[Cluster](_SPEC)
 """A RayCluster's spec, or the one embedded in another kind."""
-group_rule = Scope[Group]()
+autoscaler_rule = Scope[Cluster](_SPEC)
+"""The same, if it autoscales."""
+group_rule = Scope[Group](_SPEC)
 """The head and each worker group."""
-worker_rule = Scope[Group]()
-job_rule = Scope[Job]()
+worker_rule = Scope[Group](_SPEC)
+ray_rule = Scope[Group](attrgetter("container"))
+"""Each group that has a Ray container. `when` names fields of that container."""
+start_rule = Scope[Group]()
+"""Each group whose author has a say in how `ray start` is called."""
+pod_rule = Scope[Template](_SPEC)
+"""Each pod template: the groups' and the submitter's."""
+container_rule = Scope[Container](_SPEC)
+"""Each container of those, and the options that KubeRay makes a container of."""
+job_rule = Scope[Job](_SPEC)
 """A RayJob's spec, or a RayCronJob's template for one."""
-service_rule = Scope[Resource]()
-cron_job_rule = Scope[Resource]()
+service_rule = Scope[Resource](_SPEC)
+cron_job_rule = Scope[Resource](_SPEC)
 update_rule = Scope[Update]()
 """A change. These rules are not ratcheted: the old object cannot have had their faults."""
 

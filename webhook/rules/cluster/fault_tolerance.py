@@ -6,6 +6,7 @@ from webhook.ray.cluster import Cluster
 from webhook.ray.fault_tolerance import STORAGE_PATH, STORAGE_VOLUME
 from webhook.ray.start import keeps_own_command
 from webhook.rules.cluster.reserved import entries_named, reserved_mounts
+from webhook.rules.pod.grammars import amount
 from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule
 
 OPTIONS = "gcsFaultToleranceOptions"
@@ -118,6 +119,8 @@ def _rocksdb_options(cluster: Cluster, options: Obj) -> Problems:
         if options.get(field, "") != "":
             yield Problem((*path, field), f"cannot be combined with {_ROCKSDB}")
     storage = options.get("storage", {})
+    if "size" in storage:
+        yield from amount(storage["size"], (*path, "storage", "size"))
     if not storage.get("claimName"):
         return
     for field in ("size", "storageClassName", "accessModes"):

@@ -1,12 +1,10 @@
 """A group's `resources` and `labels`, and the `ray start` parameters that they replace."""
 
 from webhook.ray.cluster import Cluster
-from webhook.ray.names import is_label_key, is_label_value
-from webhook.ray.schema.faults import shown
+from webhook.rules.pod.grammars import label_map
 from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
 
 _RESOURCE_PARAMS = ("num-cpus", "num-gpus", "memory", "resources")
-_LABEL_SYNTAX = "at most 63 letters, digits, `-`, `_` or `.`, starting and ending alphanumeric"
 
 
 @cluster_rule(
@@ -40,13 +38,5 @@ def group_labels_invalid(cluster: Cluster) -> Problems:
         if "labels" in group.params:
             path = (*group.path, "rayStartParams", "labels")
             yield Problem(path, "is refused by KubeRay, which takes only the group's `labels`")
-        if "labels" not in group.spec:
-            continue
-        for key, value in group.spec["labels"].items():
-            path = (*group.path, "labels", key)
-            if not is_label_key(key):
-                hint = f"After an optional `dns.prefix/`, use {_LABEL_SYNTAX}."
-                yield Problem(path, "is not a valid label key", hint)
-            elif not is_label_value(value):
-                message = f"is {shown(value)}, which is not a valid label value"
-                yield Problem(path, message, f"Use {_LABEL_SYNTAX}.")
+        if "labels" in group.spec:
+            yield from label_map(group.spec["labels"], (*group.path, "labels"))

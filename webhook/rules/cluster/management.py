@@ -47,12 +47,6 @@ def managed_by_unknown(resource: Resource) -> Problems:
 def child_upgrade_strategy(cluster: Cluster) -> Problems:
     if "type" not in cluster.spec.get("upgradeStrategy", ()):
         return
-    if cluster.origin in ("RayJob", "RayService") and is_created(cluster):
+    if cluster.origin in ("RayJob", "RayService") and cluster.is_created:
         path = (*cluster.path, "upgradeStrategy", "type")
         yield Problem(path, f"cannot be set on the cluster of a {cluster.origin}")
-
-
-def is_created(cluster: Cluster) -> bool:
-    """KubeRay validates the spec in a job that selects another cluster, but never creates it."""
-    job = cluster.resource.job
-    return not (job and job.spec.get("clusterSelector"))

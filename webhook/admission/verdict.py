@@ -1,0 +1,62 @@
+"""Validating a ray.io resource: which findings there are, and which of them deny it."""
+
+from dataclasses import replace
+
+from webhook.admission.ratchet import Ratchet, is_routine
+from webhook.admission.request import Request, view
+from webhook.findings import Finding, Severity
+from webhook.objects import Obj
+from webhook.policy import Settings
+from webhook.ray.resource import Resource
+from webhook.rules.engine import find_problems, find_update_problems, judge, to_findings
+
+_ALREADY = " (as before this update)"
+
+
+def validate(request: Request) -> list[Finding]:
+    """Any error denies the request, unless the mode is `audit`."""
+    updating = request.old is not None
+    resource, faults = view(request.obj, request.settings, request.namespace, stored=updating)
+    if updating and resource.metadata.get("deletionTimestamp"):
+        return []
+    found = find_problems(resource, faults)
+    if request.old is None:
+        findings = to_findings(found, resource)
+    else:
+        old, old_faults = view(request.old, request.settings, request.namespace, stored=True)
+        ratchet = Ratchet(old, old_faults, resource)
+        findings = [
+            replace(_as_warning(finding), message=finding.message + _ALREADY)
+            if finding.severity is Severity.ERROR and ratchet.holds(finding.rule, problem)
+            else finding
+            for problem, finding in judge(found, resource)
+        ]
+        findings += to_findings(find_update_problems(old, resource), resource)
+        if _denies(findings) and is_routine(old, resource):
+            return list(map(_as_warning, findings))
+    return list(map(_as_warning, findings)) if _only_warns(request, resource) else findings
+
+
+def audit(obj: Obj, settings: Settings) -> list[Finding]:
+    """How a stored object stands against today's rules and policy, whatever the mode."""
+    resource, faults = view(obj, settings, stored=True)
+    return to_findings(find_problems(resource, faults), resource)
+
+
+def _denies(findings: list[Finding]) -> bool:
+    return any(finding.severity is Severity.ERROR for finding in findings)
+
+
+def _as_warning(finding: Finding) -> Finding:
+    return replace(finding, severity=Severity.WARNING)
+
+
+def _only_warns(request: Request, resource: Resource) -> bool:
+    settings, user = request.settings, request.username
+    if settings.mode == "warn" or user in settings.exempt.users:
+        return True
+    if any(group in settings.exempt.groups for group in request.groups):
+        return True
+    # The parent was judged. Its operator would retry a refused child for ever, and tell no one.
+    is_kuberay = bool(user) and user == settings.kuberay.service_account
+    return is_kuberay and resource.kind in ("RayCluster", "RayJob") and bool(resource.controller)

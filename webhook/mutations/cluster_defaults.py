@@ -1,0 +1,68 @@
+"""Defaults in a RayCluster's spec.
+
+KubeRay hashes the spec, and under `upgradeStrategy: Recreate` a new hash restarts every pod. So an
+update gets only what leaves the hash alone: empty values, and the defaults the cluster already had.
+"""
+
+from webhook.objects import Obj
+from webhook.ray import labels
+from webhook.ray.cluster import Cluster
+from webhook.ray.sidecar import DEFAULT_RESOURCES
+
+_BUILT_IN: Obj = {"idleTimeoutSeconds": 60, "upscalingMode": "Default"}
+
+
+def fill_empty_values(spec: Obj, cluster: Cluster) -> None:
+    """Ray's autoscaler indexes these keys without looking, and patches `scaleStrategy`."""
+    if head := spec.get("headGroupSpec"):
+        spec["headGroupSpec"] = _with_empty(head, "rayStartParams")
+    if workers := spec.get("workerGroupSpecs"):
+        keys = ("rayStartParams", "scaleStrategy")
+        spec["workerGroupSpecs"] = [_with_empty(group, *keys) for group in workers]
+    elif cluster.autoscaling:
+        spec["workerGroupSpecs"] = []
+
+
+def fill_autoscaler_options(obj: Obj, cluster: Cluster, old: Cluster | None) -> None:
+    """Also lists which options are ours in an annotation, for the next update to carry over."""
+    # As written: the cluster's view has dropped any value that the schema refuses.
+    written = obj["spec"].get("autoscalerOptions") or {}
+    own = {key: value for key, value in written.items() if value is not None}
+    defaults = {}
+    if cluster.autoscaling:
+        defaults = _carried_over(old) if old else _defaults(cluster)
+    if missing := {key: value for key, value in defaults.items() if key not in own}:
+        obj["spec"]["autoscalerOptions"] = written | missing
+    listed = _listed(old or cluster)
+    ours = [
+        key for key in defaults if key in missing or (key in listed and own[key] == defaults[key])
+    ]
+    annotations = obj["metadata"]["annotations"]
+    if ours:
+        annotations[labels.AUTOSCALER_DEFAULTS] = ",".join(sorted(ours))
+    else:
+        annotations.pop(labels.AUTOSCALER_DEFAULTS, None)
+
+
+def _with_empty(group: Obj, *keys: str) -> Obj:
+    missing: Obj = {key: {} for key in keys if group.get(key) is None}
+    return group | missing if missing else group
+
+
+def _defaults(cluster: Cluster) -> Obj:
+    resources = {} if cluster.managed_by_kueue else {"resources": DEFAULT_RESOURCES}
+    return _BUILT_IN | resources | cluster.policy_autoscaler_options
+
+
+def _listed(cluster: Cluster) -> list[str]:
+    return cluster.annotations.get(labels.AUTOSCALER_DEFAULTS, "").split(",")
+
+
+def _carried_over(old: Cluster) -> Obj:
+    """The old options that we wrote, or would write today."""
+    listed, defaults = _listed(old), _defaults(old)
+    return {
+        key: value
+        for key, value in old.autoscaler_options.items()
+        if key in listed or defaults.get(key) == value
+    }

@@ -1,0 +1,143 @@
+"""Manifests from which the autoscaler cannot run. Its pod stays up, so nothing else shows it."""
+
+import json
+
+from webhook.objects import Obj, dig
+from webhook.ray.autoscaler import autoscaler_version
+from webhook.ray.cluster import Cluster
+from webhook.ray.group import HEAD_GROUP, Group
+from webhook.ray.node_resources import Unreadable, node_resources
+from webhook.ray.quantity import parse_quantity
+from webhook.ray.rbac import RESIZE_IN_PLACE
+from webhook.ray.runtime import autoscaler_command, autoscaler_runtime, surely_fails
+from webhook.ray.startup.call import source_path, start_call
+from webhook.ray.startup.listening import listening_ports
+from webhook.rules.registry import ERROR, Problem, Problems, autoscaler_rule
+
+_AUTOSCALED = "cluster: {enableInTreeAutoscaling: true}\n"
+_RESIZES_SINCE = (2, 56, 0)
+_TPU_HINT = "Set the GKE TPU accelerator and a topology such as 2x2x4."
+_CAUSES = {
+    "no-cpu": (
+        "has no CPU that the autoscaler can read",
+        "Set a CPU limit, or the parameter num-cpus.",
+    ),
+    "integer": ("must be a literal whole number for the autoscaler", "Write one, or remove it."),
+    "json": (
+        "cannot be read by the autoscaler, which cuts off its first and last character",
+        "Put the JSON in one pair of quotes, with no space or line break outside them.",
+    ),
+    "amount": ("must have whole numbers for the autoscaler", "Scale the amounts up to integers."),
+    "negative": ("is negative, which the autoscaler refuses", "Use 0 or more."),
+    "tpu-selector": ("lacks the TPU labels that this autoscaler needs", _TPU_HINT),
+    "tpu-topology": ("is not a topology that the autoscaler can read", _TPU_HINT),
+    "tpu-type": ("is a TPU that this autoscaler does not know", "Use a newer Ray."),
+}
+
+
+def _is_certain(cluster: Cluster) -> bool:
+    return cluster.is_created and autoscaler_runtime(cluster).certain
+
+
+@autoscaler_rule(
+    "autoscaler-cannot-read",
+    ERROR,
+    reason="The autoscaler works out each group's resources from the RayCluster, more strictly "
+    "than `ray start`. One group that it cannot read stops all scaling.",
+    fix="Give every group a CPU amount, and use whole numbers in rayStartParams.",
+    failing=_AUTOSCALED + "workerContainer: {resources: {limits: {cpu: null}}}",
+    passing=_AUTOSCALED + "workerContainer: {resources: {requests: {cpu: 1}, limits: {cpu: null}}}",
+)
+def autoscaler_cannot_read(cluster: Cluster) -> Problems:
+    for group in cluster.groups:
+        for each in node_resources(group).unreadable if group.containers else ():
+            if not _is_reported(each, group):
+                yield Problem(each.path, *_CAUSES[each.cause], _is_certain(cluster))
+
+
+def _is_reported(unreadable: Unreadable, group: Group) -> bool:
+    """Whether `ray start` itself is sure to refuse the same field."""
+    faults = (fault for fault in start_call(group).faults if fault.certain)
+    return surely_fails(group) and any(
+        source_path(group, fault.source) == unreadable.path for fault in faults
+    )
+
+
+@autoscaler_rule(
+    "autoscaler-gcs-port",
+    ERROR,
+    reason="The autoscaler looks for the head on port 6379, and KubeRay never tells it otherwise. "
+    "It waits for ever.",
+    fix="Leave the port at 6379. From Ray 2.60, autoscalerOptions.args can pass --gcs-address.",
+    failing=_AUTOSCALED + 'head: {rayStartParams: {port: "6380"}}',
+    passing=_AUTOSCALED + 'head: {rayStartParams: {port: "6379"}}',
+)
+def autoscaler_gcs_port(cluster: Cluster) -> Problems:
+    head = cluster.head
+    if not head.customises_start or "--gcs-address" in autoscaler_command(cluster):
+        return
+    if (port := listening_ports(head).get("port", 6379)) != 6379:
+        call = start_call(head)
+        path = source_path(head, call.settings["port"].source)
+        message = f"moves the head to port {port}, where the autoscaler does not look"
+        yield Problem(path, message, certain=call.complete and _is_certain(cluster))
+
+
+_RESIZING = (
+    "cluster: {enableInTreeAutoscaling: true, rayVersion: 2.56.0}\n"
+    "headContainer: {image: 'rayproject/ray:2.56.0'}\n"
+    "workerContainer: {image: 'rayproject/ray:2.56.0', resources: {requests: {cpu: 1, memory: "
+    "1Gi}}}\n"
+    f"metadata: {{annotations: {{{RESIZE_IN_PLACE}: "
+    """'{"groups": {"workers": {"max-cpu": 4, "max-memory": "8Gi", "resize-timeout": 60}}}'}}\n"""
+)
+
+
+@autoscaler_rule(
+    "autoscaler-resize-invalid",
+    ERROR,
+    reason=f"Autoscaler v2 skips every round if the annotation {RESIZE_IN_PLACE} is malformed, or "
+    "lists a group whose size is not given by its requests alone.",
+    fix="Give each listed group max-cpu, max-memory, resize-timeout, and CPU and memory requests.",
+    failing=_RESIZING + 'worker: {rayStartParams: {num-cpus: "1"}}',
+    passing=_RESIZING,
+)
+def autoscaler_resize_invalid(cluster: Cluster) -> Problems:
+    if not (text := cluster.annotations.get(RESIZE_IN_PLACE)):
+        return
+    reads_it = autoscaler_runtime(cluster).version >= _RESIZES_SINCE
+    certain = reads_it and autoscaler_version(cluster) == "v2" and _is_certain(cluster)
+    path = ("metadata", "annotations", RESIZE_IN_PLACE)
+    if (groups := _resized_groups(text)) is None:
+        yield Problem(path, 'is not JSON of the form {"groups": {NAME: {...}}}', certain=certain)
+        return
+    for name in groups:
+        if group := cluster.head if name == HEAD_GROUP else cluster.worker(name):
+            yield from (each._replace(certain=certain) for each in _unresizable(group))
+
+
+def _resized_groups(text: str) -> Obj | None:
+    try:
+        groups = json.loads(text).get("groups", {})
+        complete = all(
+            type(dig(each, "resize-timeout")) in (int, float)
+            and None not in (parse_quantity(each.get(key)) for key in ("max-cpu", "max-memory"))
+            for each in groups.values()
+        )
+    except (ValueError, RecursionError, AttributeError):
+        return None
+    return groups if complete else None
+
+
+def _unresizable(group: Group) -> Problems:
+    for key in ("num-cpus", "memory"):
+        if key in group.params:
+            path = (*group.path, "rayStartParams", key)
+            yield Problem(path, "cannot be set in a group that is resized in place", "Remove it.")
+    if not {"cpu", "memory"} <= group.requests.keys():
+        path = (*group.container_path, "resources", "requests")
+        yield Problem(path, "needs cpu and memory in a group that is resized in place")
+    for index, policy in enumerate(group.container.get("resizePolicy", ())):
+        if policy.get("restartPolicy") == "RestartContainer":
+            place = (*group.container_path, "resizePolicy", index, "restartPolicy")
+            yield Problem(place, "must be NotRequired for the autoscaler", "Use NotRequired.")

@@ -1,0 +1,1 @@
+"""Fields that are each valid, and do not fit together."""

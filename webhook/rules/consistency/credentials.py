@@ -1,0 +1,90 @@
+"""Tokens and TLS, which every process of a cluster must agree on."""
+
+from collections.abc import Iterator
+
+from webhook.objects import Obj
+from webhook.paths import FieldPath
+from webhook.ray.cluster import Cluster
+from webhook.ray.environment import autoscaler_container, is_open_ended, ray_container, variable
+from webhook.ray.images import format_version
+from webhook.ray.runtime import autoscaler_runtime, runtime_of, surely_fails
+from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+
+_TOKEN_BY_DEFAULT_SINCE = (2, 61, 0)
+_MODE, _TLS = "RAY_AUTH_MODE", "RAY_USE_TLS"
+_TOKEN_SOURCES = ("RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH", "RAY_ENABLE_K8S_TOKEN_AUTH")
+_NEWEST_RAY = (
+    "headContainer: {image: 'rayproject/ray:2.61.0'}\n"
+    "workerContainer: {image: 'rayproject/ray:2.61.0'}\n"
+)
+_USES_TLS = f'{{env: [{{name: {_TLS}, value: "1"}}]}}'
+
+
+@cluster_rule(
+    "auth-token-missing",
+    ERROR,
+    reason=f"From 2.61, Ray wants a token unless {_MODE} is `disabled`, and the head exits without "
+    "one. KubeRay provides it only if asked to.",
+    fix=f"Set authOptions.mode: token, or {_MODE}=disabled in every Ray container.",
+    failing=_NEWEST_RAY + "cluster: {rayVersion: 2.61.0}",
+    passing=_NEWEST_RAY + "cluster: {rayVersion: 2.61.0, authOptions: {mode: token}}",
+)
+def auth_token_missing(cluster: Cluster) -> Problems:
+    head = cluster.head
+    if cluster.token_auth or not head.containers:
+        return
+    runtime = runtime_of(head)
+    is_stated = runtime.image.ray or "rayVersion" in cluster.spec
+    by_default = is_stated and runtime.version >= _TOKEN_BY_DEFAULT_SINCE
+    if not by_default and _MODE not in head.env:
+        return
+    container = ray_container(head)
+    mode = variable(container, _MODE)
+    wants_token = mode is None or mode.get("value", "").lower() == "token"
+    if not wants_token or any(variable(container, name) for name in _TOKEN_SOURCES):
+        return
+    # The token may also be in a file under ~/.ray.
+    in_file = any(
+        "/home" in each.get("mountPath", "") for each in container.get("volumeMounts", ())
+    )
+    certain = surely_fails(head) and not (in_file or is_open_ended(head.container))
+    why = f"{_MODE}=token" if mode else f"Ray {format_version(runtime.version)}"
+    message = f"gives the head no token, which {why} demands"
+    yield Problem((*cluster.path, "authOptions"), message, certain=certain and bool(by_default))
+
+
+@cluster_rule(
+    "credentials-not-shared",
+    ERROR,
+    reason="Workers and the autoscaler inherit nothing from the head's container. Without its TLS "
+    "or token settings they cannot connect to it.",
+    fix="Repeat the head's variables and mounts here, or use authOptions and tlsOptions.",
+    failing=f"headContainer: {_USES_TLS}",
+    passing=f"headContainer: {_USES_TLS}\nworkerContainer: {_USES_TLS}",
+)
+def credentials_not_shared(cluster: Cluster) -> Problems:
+    env = cluster.head.env
+    if _TLS not in env and _MODE not in env:
+        return
+    needed = [
+        name
+        for name, values in ((_TLS, ("1", "true")), (_MODE, ("token",)))
+        if env.get(name, {}).get("value", "").lower() in values
+    ]
+    for own, real, path, known in _peers(cluster) if needed else ():
+        for name in needed:
+            if not variable(real, name) and not own.get("envFrom"):
+                # Newer releases turn tokens on by themselves where they find one.
+                certain = known and name == _TLS and not is_open_ended(own)
+                yield Problem((*path, "env"), f"lacks {name}, which the head has", certain=certain)
+
+
+def _peers(cluster: Cluster) -> Iterator[tuple[Obj, Obj, FieldPath, bool]]:
+    """Each container that calls the head: as written, as it will be, where, and if we know it."""
+    for group in cluster.workers:
+        if group.containers:
+            yield group.container, ray_container(group), group.container_path, surely_fails(group)
+    if cluster.autoscaling:
+        known = cluster.is_created and autoscaler_runtime(cluster).certain
+        path = (*cluster.path, "autoscalerOptions")
+        yield cluster.autoscaler_options, autoscaler_container(cluster), path, known

@@ -1,0 +1,45 @@
+"""The dashboard, through which KubeRay submits a job or deploys an application."""
+
+from webhook.objects import named
+from webhook.ray.cluster import Cluster
+from webhook.ray.runtime import surely_fails
+from webhook.ray.services import head_service
+from webhook.ray.startup.call import source_path, start_call
+from webhook.ray.startup.listening import listening_ports
+from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+
+_OFF = ("0", "false", "f", "no", "n", "off")
+
+
+@cluster_rule(
+    "dashboard-unreachable",
+    ERROR,
+    reason="KubeRay runs a RayJob or RayService through the dashboard, which it finds by the port "
+    "name `dashboard`. Declaring any head port turns off the default list.",
+    fix="Leave the dashboard on, and declare a head port named dashboard with its number, 8265.",
+    failing="kind: RayJob\nheadContainer: {ports: [{name: web, containerPort: 8265}]}",
+    passing="kind: RayJob\nheadContainer: {ports: [{name: dashboard, containerPort: 8265}]}",
+)
+def dashboard_unreachable(cluster: Cluster) -> Problems:
+    head = cluster.head
+    if not (cluster.embedded and cluster.is_created and head.containers):
+        return
+    path = (*head.container_path, "ports")
+    port = named(head_service(cluster)["spec"]["ports"], "dashboard")
+    if port is None:
+        yield Problem(path, "has no port named dashboard")
+        return
+    call = start_call(head)
+    certain = call.complete and surely_fails(head)
+    switch, host = call.settings.get("include-dashboard"), call.settings.get("dashboard-host")
+    if switch and str(switch.value).lower() in _OFF:
+        message = f"turns off the dashboard, which a {cluster.origin} needs"
+        yield Problem(source_path(head, switch.source), message, "Remove it.", certain)
+    elif len(head.containers) == 1 and call.complete:  # A proxy beside it may bridge the gap.
+        if host and host.value in ("localhost", "127.0.0.1"):
+            message = "keeps the dashboard from KubeRay, which calls from outside the pod"
+            yield Problem(source_path(head, host.source), message, "Remove it.", certain=False)
+        real = listening_ports(head).get("dashboard-port")
+        if real and real != port.get("port") and "targetPort" not in port:
+            message = f"leads KubeRay to port {port.get('port')}, but the dashboard is on {real}"
+            yield Problem(path, message, certain=certain)

@@ -1,0 +1,45 @@
+"""Memory that is too little to run in."""
+
+from webhook.ray.cluster import Cluster
+from webhook.ray.quantity import UNIT, parse_quantity
+from webhook.ray.templates import Container
+from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule, container_rule
+
+_RUNTIME_MINIMUM = 2**20 * UNIT
+_ROOMY_HEAD = 2 * 10**9 * UNIT
+
+
+@container_rule(
+    "memory-unit-missing",
+    ERROR,
+    reason="Memory is in bytes, and the suffix `m` means thousandths of one. No container can "
+    "start within a limit of less than 1Mi.",
+    fix="Use the suffix Mi or Gi.",
+    failing="workerContainer: {resources: {limits: {memory: 512m}}}",
+    passing="workerContainer: {resources: {limits: {memory: 512Mi}}}",
+    when=["resources"],
+)
+def memory_unit_missing(container: Container) -> Problems:
+    for section, amounts in container.spec["resources"].items():
+        if section in ("limits", "requests") and "memory" in amounts:
+            nanos = parse_quantity(amounts["memory"]) or 0
+            if 0 < nanos < _RUNTIME_MINIMUM:
+                path = (*container.path, "resources", section, "memory")
+                message = f"is {amounts['memory']}, which means {nanos / UNIT:g} bytes"
+                yield Problem(path, message, certain=section == "limits")
+
+
+@cluster_rule(
+    "head-memory-low",
+    WARNING,
+    reason="The head runs the GCS, the dashboard and their agents before any task. With less than "
+    "2 GB it is likely to be killed, and the whole cluster goes with it.",
+    fix="Give the head a memory limit of 2Gi or more.",
+    failing="headContainer: {resources: {limits: {memory: 512Mi}}}",
+    passing="headContainer: {resources: {limits: {memory: 2Gi}}}",
+)
+def head_memory_low(cluster: Cluster) -> Problems:
+    limit = cluster.head.limits.get("memory")
+    if _RUNTIME_MINIMUM <= (parse_quantity(limit) or 0) < _ROOMY_HEAD:
+        path = (*cluster.head.container_path, "resources", "limits", "memory")
+        yield Problem(path, f"is {limit}, which leaves the head's own processes little room")

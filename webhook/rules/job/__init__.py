@@ -1,0 +1,1 @@
+"""A RayJob, and the RayCronJob that makes one on a schedule."""

@@ -1,0 +1,5 @@
+"""What the API server would refuse in the pods, Services and Job that are made from a resource.
+
+The rules read the author's template, not the finished pod, so that each path is the author's.
+They follow Kubernetes 1.34, and leave alone what depends on one of its feature gates.
+"""

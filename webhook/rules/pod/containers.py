@@ -1,0 +1,103 @@
+"""A container's name, image and policies."""
+
+from webhook.ray.containers import AUTOSCALER, SUBMITTER, WAIT_FOR_GCS
+from webhook.ray.templates import Container, Template
+from webhook.rules.pod.checks import all_of, each, holds, one_of, struct, unique
+from webhook.rules.pod.grammars import DNS_LABEL
+from webhook.rules.registry import ERROR, Problem, Problems, container_rule, pod_rule
+
+_IMAGE = holds(
+    lambda image: image == image.strip(), "starts or ends with white space", "Remove the space."
+)
+_PULL_POLICY = one_of("Always", "IfNotPresent", "Never")
+_RESTART_POLICIES = ("Always", "OnFailure", "Never")
+_CONTAINER = struct(
+    required=("name", "image"),
+    pointers=("restartPolicy",),
+    name=DNS_LABEL,
+    image=_IMAGE,
+    imagePullPolicy=_PULL_POLICY,
+    terminationMessagePolicy=one_of("File", "FallbackToLogsOnError"),
+    restartPolicy=one_of(*_RESTART_POLICIES),
+)
+_OPTIONS = struct(
+    pointers=("image",),
+    image=all_of(_IMAGE, holds(bool, "names no image", "Name one, or leave the field out.")),
+    imagePullPolicy=_PULL_POLICY,
+)
+_RESIZE_POLICIES = all_of(
+    unique("resourceName"),
+    each(
+        struct(
+            required=("resourceName", "restartPolicy"),
+            resourceName=one_of("cpu", "memory"),
+            restartPolicy=one_of("NotRequired", "RestartContainer"),
+        )
+    ),
+)
+
+
+@container_rule(
+    "container-invalid",
+    ERROR,
+    reason="The API server refuses a pod whose container has no image, a name that is not a DNS "
+    "label, or a policy that does not exist.",
+    fix="Correct the field.",
+    failing="workerContainer: {imagePullPolicy: Sometimes}",
+    passing="workerContainer: {imagePullPolicy: IfNotPresent}",
+)
+def container_invalid(container: Container) -> Problems:
+    spec, path = container.spec, container.path
+    yield from (_OPTIONS if container.role == "options" else _CONTAINER)(spec, path)
+    policy = spec.get("restartPolicy")
+    if policy in _RESTART_POLICIES and (container.role, policy) != ("initContainers", "Always"):
+        yield Problem(
+            (*path, "restartPolicy"),
+            "needs Kubernetes' ContainerRestartRules feature, which 1.34 has off",
+            "Set restartPolicy on the pod. Only an init container may have its own, `Always`.",
+            certain=False,
+        )
+    if "resizePolicy" in spec:
+        yield from _resize_policies(container)
+
+
+def _resize_policies(container: Container) -> Problems:
+    policies, path = container.spec["resizePolicy"], (*container.path, "resizePolicy")
+    yield from _RESIZE_POLICIES(policies, path)
+    never = container.template.real_spec.get("restartPolicy") == "Never"
+    for index, policy in enumerate(policies):
+        if never and policy.get("restartPolicy") == "RestartContainer":
+            message = "cannot be RestartContainer in a pod whose restartPolicy is Never"
+            yield Problem((*path, index, "restartPolicy"), message, "Use NotRequired.")
+
+
+@pod_rule(
+    "container-name-taken",
+    ERROR,
+    reason="Names are unique among a pod's containers and init containers, including those that "
+    "KubeRay adds without looking.",
+    fix="Rename the container. To change the autoscaler, use autoscalerOptions.",
+    failing="cluster: {enableInTreeAutoscaling: true}\nheadContainer: {name: autoscaler}",
+    passing="cluster: {enableInTreeAutoscaling: true}\nheadContainer: {name: ray-head}",
+)
+def container_name_taken(template: Template) -> Problems:
+    roles: dict[str, str] = {}
+    for container in template.containers:
+        name = container.spec.get("name", "")
+        if container.role == "options":
+            continue
+        # Within one list, the CRD has already refused a repeat.
+        if name and roles.setdefault(name, container.role) != container.role:
+            yield Problem((*container.path, "name"), "is also the name of a container")
+        elif name in (AUTOSCALER, SUBMITTER, WAIT_FOR_GCS) and _is_added(name, template):
+            # An operator can be told not to add the init container, for authors to bring theirs.
+            message = f"is {name}, the name of a container that KubeRay adds"
+            yield Problem((*container.path, "name"), message, certain=name != WAIT_FOR_GCS)
+
+
+def _is_added(name: str, template: Template) -> bool:
+    def count(spec: dict[str, list[dict[str, str]]]) -> int:
+        containers = (*spec.get("containers", ()), *spec.get("initContainers", ()))
+        return sum(each.get("name") == name for each in containers)
+
+    return count(template.real_spec) > count(template.spec)

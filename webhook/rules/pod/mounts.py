@@ -1,0 +1,100 @@
+"""Where a container mounts the pod's volumes."""
+
+from webhook.objects import Obj, dig
+from webhook.paths import FieldPath
+from webhook.ray.memo import once_per_view
+from webhook.ray.schema.faults import closest, shown
+from webhook.ray.templates import Container, Template
+from webhook.rules.pod.checks import all_of, each, holds, one_of, struct, unique
+from webhook.rules.pod.grammars import RELATIVE_PATH, steps_back
+from webhook.rules.registry import ERROR, Problem, Problems, container_rule
+
+_MOST_SUGGESTIONS = 50  # Looking for a similar name takes time for each volume.
+
+
+def _modes(mount: Obj, path: FieldPath) -> Problems:
+    if mount.get("subPath") and mount.get("subPathExpr"):
+        yield Problem((*path, "subPathExpr"), "cannot be combined with subPath", "Keep one.")
+    private = mount.get("readOnly") and mount.get("mountPropagation", "None") == "None"
+    if mount.get("recursiveReadOnly") in ("Enabled", "IfPossible") and not private:
+        message = "needs readOnly: true, and no mountPropagation"
+        yield Problem((*path, "recursiveReadOnly"), message, "Set readOnly, or remove this.")
+
+
+_MOUNTS = each(
+    struct(
+        _modes,
+        required=("name", "mountPath"),
+        pointers=("mountPropagation", "recursiveReadOnly"),
+        subPath=RELATIVE_PATH,
+        subPathExpr=RELATIVE_PATH,
+        mountPropagation=one_of("None", "HostToContainer", "Bidirectional"),
+        recursiveReadOnly=one_of("Disabled", "IfPossible", "Enabled"),
+    )
+)
+_DEVICES = all_of(
+    unique("name"),
+    each(
+        struct(
+            required=("name", "devicePath"),
+            devicePath=holds(lambda path: not steps_back(path), "contains `..`", "Remove it."),
+        )
+    ),
+)
+
+
+@container_rule(
+    "mount-invalid",
+    ERROR,
+    reason="The API server refuses a pod that mounts a volume it does not have, or mounts one in a "
+    "way that the container may not.",
+    fix="Declare the volume in this template's `volumes`, or correct the mount.",
+    failing="workerContainer: {volumeMounts: [{name: data, mountPath: /data}]}",
+    passing="workerContainer: {volumeMounts: [{name: data, mountPath: /data}]}\n"
+    "workerPod: {volumes: [{name: data, emptyDir: {}}]}",
+    when=["volumeMounts", "volumeDevices"],
+)
+def mount_invalid(container: Container) -> Problems:
+    mounts, path = container.spec.get("volumeMounts", []), (*container.path, "volumeMounts")
+    yield from _MOUNTS(mounts, path)
+    if container.role == "options":  # Elsewhere the CRD sees to this.
+        yield from unique("mountPath")(mounts, path)
+    privileged = dig(container.spec, "securityContext", "privileged")
+    for index, mount in enumerate(mounts):
+        yield from _undeclared(mount.get("name"), (*path, index, "name"), container.template)
+        if mount.get("mountPropagation") == "Bidirectional" and not privileged:
+            message = "can be Bidirectional only in a privileged container"
+            yield Problem((*path, index, "mountPropagation"), message, "Use HostToContainer.")
+    if "volumeDevices" in container.spec:
+        yield from _devices(container, mounts)
+
+
+@once_per_view
+def _declared(template: Template) -> dict[str, Obj]:
+    return {volume.get("name", ""): volume for volume in template.spec.get("volumes", ())}
+
+
+def _undeclared(name: str | None, path: FieldPath, template: Template) -> Problems:
+    declared = _declared(template)
+    if not name or name in declared:
+        return
+    added = template.real_spec.get("volumes", [])[len(template.spec.get("volumes", ())) :]
+    if all(volume["name"] != name for volume in added):
+        meant = len(declared) < _MOST_SUGGESTIONS and closest(name, declared)
+        hint = f"Did you mean {meant}?" if meant else ""
+        yield Problem(path, f"is {shown(name)}, but the pod has no such volume", hint)
+
+
+def _devices(container: Container, mounts: list[Obj]) -> Problems:
+    devices, path = container.spec["volumeDevices"], (*container.path, "volumeDevices")
+    yield from _DEVICES(devices, path)
+    names, places = ({mount.get(key) for mount in mounts} for key in ("name", "mountPath"))
+    for index, device in enumerate(devices):
+        volume = _declared(container.template).get(device.get("name", ""), {})
+        if volume.keys().isdisjoint(("persistentVolumeClaim", "ephemeral")):
+            message = "is not one of the pod's persistentVolumeClaim or ephemeral volumes"
+            yield Problem((*path, index, "name"), message)
+        elif device.get("name") in names or device.get("devicePath") in places:
+            yield Problem((*path, index), "is also in volumeMounts", "Keep one of the two.")
+    if devices and container.template.spec.get("hostUsers") is False:
+        yield Problem(path, "cannot be combined with hostUsers: false", "Remove one of the two.")

@@ -1,0 +1,1 @@
+"""Breaches of the policy. Each finding names the setting, and says what it allows."""

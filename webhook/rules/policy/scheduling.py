@@ -1,0 +1,138 @@
+"""`scheduler.allowed`, `scheduler.gang` and `scheduler.queue`."""
+
+from collections.abc import Iterator, Sequence
+
+from webhook.paths import FieldPath
+from webhook.policy.resolve import matches_any
+from webhook.ray import labels
+from webhook.ray.cluster import Cluster
+from webhook.ray.resource import Resource
+from webhook.ray.schema.faults import shown
+from webhook.ray.templates import Template, templates_of
+from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule, resource_rule
+from webhook.rules.scheduling.choice import GANG_PATH, SCHEDULER_PATH
+from webhook.schedulers import SCHEDULERS, Scheduler, placement_of
+from webhook.schedulers.catalogue import DEFAULT, answering_to
+from webhook.schedulers.protocol import entries
+
+_ONLY_VOLCANO = "policy: {scheduler: {default: volcano, allowed: [volcano]}}\n"
+_RESEARCH = "policy: {scheduler: {default: volcano, queue: {allowed: ['research*']}}}\n"
+
+
+def allows(setting: str, allowed: Sequence[str]) -> str:
+    return f"The policy's {setting} allows {', '.join(allowed) or 'none'}."
+
+
+def _own_scheduler(template: Template, resource: Resource) -> Scheduler | None:
+    """The one that the template names. None for one that raygate does not know."""
+    renamed = resource.settings.scheduler.scheduler_names
+    return answering_to(template.spec["schedulerName"], renamed)
+
+
+@resource_rule(
+    "scheduler-not-allowed",
+    ERROR,
+    reason="The policy limits which schedulers this namespace may use, by label or in a template.",
+    fix="Use an allowed scheduler.",
+    failing=_ONLY_VOLCANO + "workerPod: {schedulerName: yunikorn}",
+    passing=_ONLY_VOLCANO,
+)
+def scheduler_not_allowed(resource: Resource) -> Problems:
+    allowed, cluster = resource.settings.scheduler.allowed, resource.cluster
+    if allowed is None:
+        return
+    hint = allows("scheduler.allowed", allowed)
+    if cluster and (chosen := placement_of(cluster).choice.scheduler) not in allowed:
+        yield Problem(SCHEDULER_PATH, f"gives the cluster to the scheduler {chosen}", hint)
+    for template in templates_of(resource):
+        if name := template.spec.get("schedulerName"):
+            scheduler = _own_scheduler(template, resource)
+            if scheduler is None or scheduler.name not in allowed:
+                path = (*template.spec_path, "schedulerName")
+                yield Problem(path, f"is {shown(name)}, which is not allowed here", hint)
+        if template.spec.get("nodeName") and DEFAULT.name not in allowed:
+            yield Problem((*template.spec_path, "nodeName"), "bypasses every scheduler", hint)
+
+
+@cluster_rule(
+    "gang-required",
+    ERROR,
+    reason="The policy says that every cluster in this namespace starts as a gang.",
+    fix="Remove what keeps the pods out of one; the policy's scheduler.gang is `required`.",
+    failing="policy: {scheduler: {default: volcano, gang: required}}\n"
+    f"metadata: {{labels: {{{labels.GANG}: 'false'}}}}",
+    passing="policy: {scheduler: {default: volcano, gang: required}}",
+)
+def gang_required(cluster: Cluster) -> Problems:
+    if cluster.settings.scheduler.gang != "required":
+        return
+    placement = placement_of(cluster)
+    if placement.scheduler is DEFAULT:
+        hint = "The policy's scheduler.gang is `required`; choose a batch scheduler."
+        yield Problem(SCHEDULER_PATH, "leaves the cluster to a scheduler that has no gangs", hint)
+    elif cluster.labels.get(labels.GANG, "").lower() == "false":
+        yield Problem(GANG_PATH, "opts out of the gang")
+    elif not placement.is_ours and not placement.choice.gang:
+        yield Problem(GANG_PATH, "is missing, so KubeRay makes no gang", 'Set it to "true".')
+    for group in cluster.groups if placement.is_ours else ():
+        if path := placement.outside_reason(group):
+            yield Problem(path, "keeps the group out of the gang")
+
+
+@resource_rule(
+    "queue-not-allowed",
+    ERROR,
+    reason="The policy limits which queues this namespace may use, by label or in a template.",
+    fix="Use an allowed queue.",
+    failing=_RESEARCH + "metadata: {labels: {volcano.sh/queue-name: production}}",
+    passing=_RESEARCH + "metadata: {labels: {volcano.sh/queue-name: research-gpu}}",
+)
+def queue_not_allowed(resource: Resource) -> Problems:
+    settings = resource.settings.scheduler.queue
+    if settings.allowed is None:
+        return
+    hint = allows("scheduler.queue.allowed", settings.allowed)
+    for path, queue in dict(_queues(resource)).items():
+        if queue is None:
+            yield Problem(path, "joins a PodGroup whose queue raygate cannot see", hint)
+        elif queue != settings.default and not matches_any(queue, settings.allowed):
+            yield Problem(path, f"puts pods in the queue {shown(queue)}", hint)
+
+
+def _queues(resource: Resource) -> Iterator[tuple[FieldPath, str | None]]:
+    """Every queue that a pod could end up in, by the field that is, or should be, naming it."""
+    chosen, queue = DEFAULT, ""
+    if resource.cluster:
+        placement = placement_of(resource.cluster)
+        chosen, queue = placement.scheduler, placement.choice.queue
+    if chosen.queue_label:
+        yield ("metadata", "labels", chosen.queue_label), queue or chosen.default_queue
+    # KubeRay may pass on any scheduler's label, and KAI reads its own from the top owner.
+    for scheduler in SCHEDULERS.values():
+        if labelled := resource.labels.get(scheduler.queue_label):
+            yield ("metadata", "labels", scheduler.queue_label), labelled
+    for template in templates_of(resource):
+        yield from _template_queues(template, resource, chosen if template.group else DEFAULT)
+
+
+def _template_queues(
+    template: Template, resource: Resource, chosen: Scheduler
+) -> Iterator[tuple[FieldPath, str | None]]:
+    group = template.group
+    metadata = group.own_metadata if group else template.metadata
+    own = _own_scheduler(template, resource) if template.spec.get("schedulerName") else chosen
+
+    def path_of(place: str, key: str) -> FieldPath:
+        return (
+            group.metadata_path(place, key) if group else (*template.path, "metadata", place, key)
+        )
+
+    for scheduler in SCHEDULERS.values():
+        # A short key such as `queue` or `project` names a queue only to the pod's own scheduler.
+        keys = tuple(key for key in scheduler.queue_keys if scheduler is own or "/" in key[1])
+        named = [(path_of(*key), queue) for key, queue in entries(metadata, keys)]
+        yield from named
+        if scheduler is own and own is not chosen and own.queue_label and not named:
+            yield (*template.spec_path, "schedulerName"), own.default_queue
+    if own and own.queue_is_in_pod_group:
+        yield from ((path_of(*key), None) for key, _ in entries(metadata, own.gang_keys))

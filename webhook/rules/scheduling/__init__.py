@@ -1,0 +1,1 @@
+"""The choice of a scheduler and a gang. Each scheduler has its own rules in its module."""

@@ -1,0 +1,156 @@
+"""The labels that choose a scheduler, and whether the choice can be honoured."""
+
+from webhook.ray import labels
+from webhook.ray.cluster import Cluster
+from webhook.ray.resource import Resource
+from webhook.ray.schema.faults import one_of, shown
+from webhook.rules.registry import (
+    ERROR,
+    WARNING,
+    Problem,
+    Problems,
+    Update,
+    cluster_rule,
+    cron_job_rule,
+    update_rule,
+)
+from webhook.schedulers import SCHEDULERS, choice_of, gang_of, placement_of
+from webhook.schedulers.catalogue import answering_to
+from webhook.schedulers.decision import changed_labels, lacks_loop, wanted_choice
+
+SCHEDULER_PATH = ("metadata", "labels", labels.SCHEDULER)
+GANG_PATH = ("metadata", "labels", labels.GANG)
+_VOLCANO = f"metadata: {{labels: {{{labels.SCHEDULER}: volcano}}}}\n"
+
+
+@cluster_rule(
+    "scheduler-label-invalid",
+    ERROR,
+    reason="raygate cannot give pods to a scheduler that it does not know, and would have to guess "
+    "at a gang label that is neither true nor false.",
+    fix=f"Use one of {', '.join(SCHEDULERS)}.",
+    failing=f"metadata: {{labels: {{{labels.SCHEDULER}: vulcano}}}}",
+    passing=_VOLCANO,
+)
+def scheduler_label_invalid(cluster: Cluster) -> Problems:
+    name, operators = cluster.labels.get(labels.SCHEDULER), cluster.settings.kuberay.batch_scheduler
+    if name and operators:
+        meant = SCHEDULERS.get(name) or answering_to(name, {})
+        if not meant or meant.name != wanted_choice(cluster).scheduler:
+            message = f"has no effect, since KubeRay gives every cluster to {operators}"
+            yield Problem(SCHEDULER_PATH, message, "Remove the label.", certain=False)
+    elif name and name not in SCHEDULERS:
+        meant = answering_to(name, {})
+        hint = f"Use {meant.name}." if meant else one_of(name, SCHEDULERS)
+        yield Problem(SCHEDULER_PATH, f"{shown(name)} is not a scheduler that raygate knows", hint)
+    gang = cluster.labels.get(labels.GANG, "true")
+    if gang.lower() not in ("true", "false"):
+        message = f"is {shown(gang)}, which is neither true nor false"
+        yield Problem(GANG_PATH, message, 'Use "true" or "false".', certain=False)
+
+
+@cluster_rule(
+    "gang-needs-loop",
+    ERROR,
+    reason="This scheduler holds pods until their PodGroup exists, and only raygate's reconcile "
+    "loop makes one.",
+    fix=f'Run raygate with --reconcile companion, or label the cluster {labels.GANG}: "false".',
+    failing=_VOLCANO + "policy: {reconcile: 'off'}",
+    passing=_VOLCANO + "policy: {reconcile: companion}",
+)
+def gang_needs_loop(cluster: Cluster) -> Problems:
+    if cluster.settings.reconcile != "off" or not cluster.is_created:
+        return
+    wanted, chosen = wanted_choice(cluster), choice_of(cluster)
+    if not lacks_loop(wanted, cluster) or chosen.scheduler != wanted.scheduler:
+        return
+    # Pods that bring their own gang metadata, or were given it, need no PodGroup from us.
+    if placement_of(cluster).members and (not chosen.gang or chosen.via == wanted.via):
+        message = f"asks for a {wanted.scheduler} gang, but raygate's loop is off"
+        yield Problem(SCHEDULER_PATH, message)
+
+
+@cluster_rule(
+    "group-outside-gang",
+    WARNING,
+    reason="A template that names another scheduler, or brings its own gang metadata, is left as "
+    "it is. Its pods are not counted, so the rest of the cluster may start without them.",
+    fix="Remove it from the template: raygate sets it on each pod.",
+    failing=_VOLCANO + "workerPod: {schedulerName: default-scheduler}",
+    passing=_VOLCANO,
+)
+def group_outside_gang(cluster: Cluster) -> Problems:
+    placement = placement_of(cluster)
+    if (
+        placement.is_ours
+        and placement.choice.gang
+        and cluster.settings.scheduler.gang != "required"
+    ):
+        for group in cluster.groups:
+            if path := placement.outside_reason(group):
+                yield Problem(path, f"keeps the group out of the {placement.choice.scheduler} gang")
+
+
+@cluster_rule(
+    "gang-without-workers",
+    WARNING,
+    reason="Under autoscaling a gang is sized from minReplicas. Workers above that are scheduled "
+    "one by one, with no all-or-nothing guarantee.",
+    fix="Raise minReplicas to the number of workers that must start together.",
+    failing=_VOLCANO
+    + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3, minReplicas: 0}",
+    passing=_VOLCANO
+    + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3, minReplicas: 3}",
+    when=["enableInTreeAutoscaling"],
+)
+def gang_without_workers(cluster: Cluster) -> Problems:
+    if not cluster.resource.stored and (gang := gang_of(cluster)):
+        for group in gang.members:
+            if group.desired_pods and group.name not in gang.floors:
+                message = f"is 0, so the gang covers none of the group's {group.desired_pods} pods"
+                yield Problem((*group.path, "minReplicas"), message)
+
+
+@cron_job_rule(
+    "cron-labels-unused",
+    WARNING,
+    reason="A RayCronJob passes no labels on to its jobs, so their clusters get the policy's "
+    "default scheduler and queue.",
+    fix="Have the admin set the scheduler and the queue for this namespace in the policy.",
+    failing="kind: RayCronJob\n" + _VOLCANO,
+    passing="kind: RayCronJob\npolicy: {scheduler: {default: volcano}}",
+)
+def cron_labels_unused(resource: Resource) -> Problems:
+    queues = (scheduler.queue_label for scheduler in SCHEDULERS.values())
+    for key in (labels.SCHEDULER, labels.GANG, labels.KUEUE_QUEUE, *queues):
+        if key in resource.labels:
+            yield Problem(("metadata", "labels", key), "does not reach the job's cluster")
+
+
+@update_rule(
+    "scheduling-changed",
+    ERROR,
+    reason="A running cluster's pods stay with the scheduler, queue and gang that they started "
+    "with. New pods under another choice would wait for a gang that can never be whole.",
+    fix="Suspend the cluster, make the change, and resume it.",
+    failing=f"old: {{}}\n{_VOLCANO}",
+    passing=f"old: {{cluster: {{suspend: true}}}}\n{_VOLCANO}",
+)
+def scheduling_changed(update: Update) -> Problems:
+    old, new = update.old.cluster, update.new.cluster
+    if not (old and new) or new.embedded or old.suspended or new.suspended:
+        return
+    for key in changed_labels(old, new):
+        yield Problem(("metadata", "labels", key), "cannot change while the cluster runs")
+    record = labels.SCHEDULING_RECORD
+    if record in new.annotations and choice_of(new) != choice_of(old):
+        yield Problem(
+            ("metadata", "annotations", record), "is raygate's own", "Leave it as it was."
+        )
+    before, after = placement_of(old), placement_of(new)
+    if not (before.is_ours and before.choice.gang):
+        return
+    outside = {group.name for group in old.groups if group.ceiling and before.outside_reason(group)}
+    for group in after.members:
+        if group.name in outside:
+            yield Problem(group.template_path, "would add pods to the gang that run outside it")

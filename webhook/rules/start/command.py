@@ -1,0 +1,119 @@
+"""An author's own `command` and `args`."""
+
+from webhook.objects import dig
+from webhook.ray import labels
+from webhook.ray.group import Group
+from webhook.ray.startup.call import command_path, start_call
+from webhook.ray.startup.launch import (
+    GENERATED_COMMAND,
+    Launch,
+    Style,
+    is_harmless,
+    launch_of,
+    script_index,
+)
+from webhook.ray.startup.shell import Command, Ending
+from webhook.rules.registry import ERROR, WARNING, Problem, Problems, ray_rule
+
+_SERVERS = ("jupyter", "jupyter-lab", "jupyter-notebook", "code-server", "uvicorn", "gunicorn")
+_HOURS = 3600
+
+
+@ray_rule(
+    "ray-never-starts",
+    ERROR,
+    reason="KubeRay runs a container's own command first and appends `&& ray start`, unless the "
+    f"command mentions `ray start` or {labels.OVERWRITE_COMMAND} is set. Ray never starts after a "
+    "command that does not return.",
+    fix="Remove the command, or end it with a step that returns.",
+    failing="headContainer: {command: [sleep, infinity]}",
+    passing="headContainer: {command: [pip, install, pandas]}",
+)
+def ray_never_starts(group: Group) -> Problems:
+    launch = launch_of(group)
+    if launch.appended and not launch.script.commands and launch.style is Style.PARSED:
+        return
+    # A script that we cannot see into, or a hook, may start Ray by itself.
+    certain = group.gets_pods and not dig(group.container, "lifecycle", "postStart")
+    path = command_path(group)
+    for index, command in enumerate(launch.before):
+        if (sure := _never_returns(command)) is not None and launch.start:
+            earlier = launch.before[:index]
+            reached = all(is_harmless(each) and each.operator != "||" for each in earlier)
+            message = "runs a step that does not return before `ray start`"
+            yield Problem(path, message, certain=certain and sure and reached)
+            return
+    yield from _without_start(launch, group, certain and all(map(is_harmless, launch.before)))
+
+
+def _never_returns(command: Command) -> bool | None:
+    """True if it surely does not, False if it probably does not, and None if it should."""
+    words = [word.text or "" for word in command.argv[1:]]
+    program = command.program
+    if command.operator == "&":
+        return None
+    if command.opener == "while" and program in ("true", ":"):
+        return False
+    if command.depth:
+        return None
+    if program == "exit" or (program != "" and command.words[0].raw == "exec"):
+        return program == "exit" or is_harmless(command)
+    if program == "sleep" and words:
+        is_long = words[0].isdecimal() and float(words[0]) >= _HOURS
+        return True if words[0] in ("infinity", "inf") else False if is_long else None
+    if program == "tail" and {"-f", "-F"} & set(words):
+        return "/dev/null" in words
+    return False if program in _SERVERS or "http.server" in words else None
+
+
+def _without_start(launch: Launch, group: Group, certain: bool) -> Problems:
+    path = command_path(group)
+    if launch.script.broken and not launch.start:
+        appended = " once KubeRay has appended `&& ray start`" if launch.appended else ""
+        hint = "Close each quote, and do not end on `;`, `&` or a line break (`|-` strips it)."
+        yield Problem(path, f"is a syntax error for bash{appended}", hint, certain)
+    elif launch.start is None and launch.script.ending is Ending.COMPLETE:
+        hint = f'End it with: eval "${GENERATED_COMMAND}"'
+        if not launch.before:
+            yield Problem(path, "has no command, and KubeRay is told to add none", hint, False)
+        elif all(map(is_harmless, launch.before)):
+            yield Problem(path, "ends without starting Ray", hint, certain)
+
+
+@ray_rule(
+    "command-flattened",
+    WARNING,
+    reason="KubeRay joins `command` and `args` with spaces and no quotes, so an inner shell gets "
+    "only the first word of its script.",
+    fix="Drop the shell from `command`: KubeRay already runs the text with bash.",
+    failing="headContainer: {command: [bash, -c], args: [pip install pandas]}",
+    passing="headContainer: {args: [pip install pandas]}",
+    when=["command", "args"],
+)
+def command_flattened(group: Group) -> Problems:
+    argv = [*group.container.get("command", ()), *group.container.get("args", ())]
+    index = script_index(argv)
+    script = argv[index].strip() if index and launch_of(group).appended else ""
+    if len(script.split(maxsplit=1)) > 1 and script[0] not in "'\"":
+        yield Problem(
+            command_path(group), "loses its quoting, so the shell runs only the first word"
+        )
+
+
+@ray_rule(
+    "start-without-block",
+    WARNING,
+    reason="Without --block, `ray start` returns at once. If nothing follows it, the container "
+    "ends and takes Ray with it.",
+    fix="Add --block.",
+    failing="headContainer: {command: [bash, -c], args: [ray start --head]}",
+    passing="headContainer: {command: [bash, -c], args: [ray start --head --block]}",
+    when=["command", "args"],
+)
+def start_without_block(group: Group) -> Problems:
+    launch = launch_of(group)
+    if launch.style is Style.OWN and launch.script.ending is Ending.COMPLETE:
+        call = start_call(group)
+        is_last = launch.start is launch.script.commands[-1]
+        if is_last and call.complete and "block" not in call.settings:
+            yield Problem(command_path(group), "ends with a `ray start` that returns at once")
