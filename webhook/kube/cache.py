@@ -84,10 +84,18 @@ class WatchCache:
     def __len__(self) -> int:
         return len(self._entries)
 
+    def __contains__(self, key: Key) -> bool:
+        return key in self._entries
+
     def get(self, namespace: str, name: str) -> Obj | None:
         """A copy of the object, which the caller may change."""
         entry = self._entries.get((namespace, name))
         return orjson.loads(entry.data) if entry else None
+
+    def all(self) -> list[Obj]:
+        with self._lock:
+            entries = list(self._entries.values())
+        return [orjson.loads(entry.data) for entry in entries]
 
     def about(self, topic: Key) -> list[Obj]:
         with self._lock:

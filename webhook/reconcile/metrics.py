@@ -1,0 +1,46 @@
+"""The loop's Prometheus metrics. No label names a cluster, so their number stays small."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+
+
+class Metrics:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self.leader = Gauge(
+            "raygate_reconcile_leader",
+            "1 on the replica that holds the Lease and writes, else 0.",
+            registry=registry,
+        )
+        self.queue_depth = Gauge(
+            "raygate_reconcile_queue_depth",
+            "Clusters that are due for a pass and wait for a worker.",
+            registry=registry,
+        )
+        self.passes = Histogram(
+            "raygate_reconcile_duration_seconds",
+            "Time taken by one pass over one cluster, by result: ok or error.",
+            ["result"],
+            buckets=(0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60),
+            registry=registry,
+        )
+        self.writes = Counter(
+            "raygate_reconcile_writes",
+            "Write requests sent to the API server, the Lease aside.",
+            ["verb", "resource"],
+            registry=registry,
+        )
+        self.failing_clusters = Gauge(
+            "raygate_reconcile_failing_clusters",
+            "Clusters whose last attempt failed and will be retried.",
+            registry=registry,
+        )
+        self.violating_clusters = Gauge(
+            "raygate_audit_violating_clusters",
+            "Existing RayClusters that today's rules or policy would refuse.",
+            registry=registry,
+        )
+        self.violations = Gauge(
+            "raygate_audit_violations",
+            "Existing RayClusters that break this rule.",
+            ["rule"],
+            registry=registry,
+        )
