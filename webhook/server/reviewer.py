@@ -1,0 +1,176 @@
+"""The three kinds of review: gather what the core needs, ask it, and shape its answer."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TypeVar
+
+from webhook import admission
+from webhook.admission.patch import make_patch
+from webhook.findings import Finding, Severity
+from webhook.objects import Obj, dig
+from webhook.paths import render_path
+from webhook.policy import Settings
+from webhook.ray.resource import API_GROUP, CLUSTER_PATHS
+from webhook.ray.schema import well_typed_pod
+from webhook.rules.examples import example_from
+from webhook.server import metrics, replies
+from webhook.server.cluster_state import ClusterState
+from webhook.server.cluster_views import ClusterViews
+from webhook.server.live_policy import LivePolicy
+from webhook.server.review import Review
+
+log = logging.getLogger(__name__)
+
+# A review this large takes long enough to hold up the others, so it gets a thread.
+_LARGE_REVIEW_BYTES = 48 * 1024
+_MANY_GROUPS = 32
+
+T = TypeVar("T")
+
+
+class Outcome(StrEnum):
+    ALLOWED = "allowed"
+    WARNED = "warned"
+    DENIED = "denied"
+    AUDITED = "audited"  # would have been denied
+    PATCHED = "patched"
+    SKIPPED = "skipped"
+    MALFORMED = "malformed"
+    ERROR = "error"
+
+
+Answer = tuple[Outcome, Obj]
+
+
+class Reviewer:
+    def __init__(self, policy: LivePolicy, state: ClusterState | None) -> None:
+        self._policy = policy
+        self._state = state
+        self._views = ClusterViews()
+
+    async def validate(self, review: Review) -> Answer:
+        if not _writes_ray_resource(review):
+            return Outcome.SKIPPED, replies.allow()
+        request = await self._request(review)
+        findings = await _compute(lambda: admission.validate(request), _is_large(review))
+        if not findings:
+            return Outcome.ALLOWED, replies.allow()
+        outcome, response = _verdict(review, findings, request.settings)
+        _record(review, findings, request.settings, outcome)
+        return outcome, response
+
+    async def mutate(self, review: Review) -> Answer:
+        if not _writes_ray_resource(review):
+            return Outcome.SKIPPED, replies.allow()
+        request = await self._request(review)
+        return await _compute(
+            lambda: _edit(review.obj, admission.mutate(request)), _is_large(review)
+        )
+
+    async def mutate_pod(self, review: Review) -> Answer:
+        pod = review.obj
+        owner = admission.cluster_of_pod(pod) if _creates_pod(review) else None
+        if owner is None:
+            return Outcome.SKIPPED, replies.allow()
+        settings = await self._settings(review.namespace)
+        if self._state is None:
+            return _unchanged_pod("it has no cluster to read the RayCluster from", settings)
+        cluster = await self._state.cluster_of(pod, review.namespace, *owner)
+        if cluster is None:
+            return _unchanged_pod(f'its RayCluster "{owner[0]}" does not exist', settings)
+        groups = dig(cluster, "spec", "workerGroupSpecs") or ()
+        return await _compute(
+            lambda: _edit(pod, admission.mutate_pod_of(self._views.of(cluster, settings), pod)),
+            _is_large(review) or len(groups) > _MANY_GROUPS,
+        )
+
+    async def _request(self, review: Review) -> admission.Request:
+        return admission.Request(
+            obj=review.obj,
+            old=review.old,
+            namespace=review.namespace,
+            settings=await self._settings(review.namespace),
+            username=review.username,
+            groups=review.groups,
+        )
+
+    async def _settings(self, namespace: str) -> Settings:
+        policy, labels = self._policy.current, {}
+        if policy.matches_labels and self._state:
+            labels = await self._state.labels_of(namespace)
+        return policy.for_namespace(namespace, labels)
+
+
+def warm_up() -> None:
+    """Import the rules and compile the schemas now, and not on the event loop."""
+    for kind in CLUSTER_PATHS:
+        manifest = example_from({"kind": kind}).manifest
+        request = admission.Request(manifest, None, "default", Settings())
+        admission.mutate(request)
+        admission.validate(request)
+    well_typed_pod({})
+
+
+def _writes_ray_resource(review: Review) -> bool:
+    return (
+        review.group == API_GROUP
+        and review.kind in CLUSTER_PATHS
+        and review.operation in ("CREATE", "UPDATE")
+        and not review.subresource
+    )
+
+
+def _creates_pod(review: Review) -> bool:
+    subject = (review.group, review.kind, review.operation, review.subresource)
+    return subject == ("", "Pod", "CREATE", "")
+
+
+def _is_large(review: Review) -> bool:
+    return review.size > _LARGE_REVIEW_BYTES
+
+
+async def _compute(work: Callable[[], T], on_a_thread: bool) -> T:
+    return await asyncio.to_thread(work) if on_a_thread else work()
+
+
+def _edit(before: Obj, after: Obj) -> Answer:
+    if patch := make_patch(before, after):
+        return Outcome.PATCHED, replies.allow_with_patch(patch)
+    return Outcome.ALLOWED, replies.allow()
+
+
+def _unchanged_pod(why: str, settings: Settings) -> Answer:
+    if settings.mode == "audit":
+        return Outcome.ALLOWED, replies.allow()
+    warning = replies.one_line(f"raygate left this pod unchanged: {why}")
+    return Outcome.WARNED, replies.allow([warning])
+
+
+def _verdict(review: Review, findings: list[Finding], settings: Settings) -> Answer:
+    errors = [each for each in findings if each.severity is Severity.ERROR]
+    if settings.mode == "audit":
+        return Outcome.AUDITED if errors else Outcome.ALLOWED, replies.allow()
+    warnings = replies.warning_lines(
+        [each for each in findings if each.severity is Severity.WARNING]
+    )
+    if errors:
+        return Outcome.DENIED, replies.deny(review, errors, warnings)
+    return Outcome.WARNED, replies.allow(warnings)
+
+
+def _record(review: Review, findings: list[Finding], settings: Settings, outcome: Outcome) -> None:
+    for finding in findings:
+        metrics.FINDINGS.labels(finding.rule, finding.severity).inc()
+    # Under `enforce`, warnings alone would add a line for every step an autoscaler takes.
+    routine = outcome is Outcome.WARNED and settings.mode == "enforce"
+    level = logging.DEBUG if routine else logging.INFO
+    if log.isEnabledFor(level):
+        # Rules and paths only: a message may quote the user's values.
+        listed = [
+            {"rule": each.rule, "severity": each.severity, "path": render_path(each.path)}
+            for each in findings[: replies.MAX_CAUSES]
+        ]
+        fields = {"mode": settings.mode, "outcome": outcome, "findings": listed}
+        log.log(level, "found problems", extra=review.log_fields() | fields)
