@@ -3,11 +3,10 @@
 import json
 import os
 import secrets
-import ssl
 import subprocess
 import time
-from collections.abc import Iterable
-from http.client import HTTPException, HTTPSConnection
+from collections.abc import Callable, Iterable
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +14,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from webhook.objects import Obj, dig
-from webhook.sandbox import SandboxError, binaries
+from webhook.sandbox import SandboxError, binaries, https
 from webhook.sandbox.workspace import LOOPBACK, Process, Workspace, free_port
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
@@ -49,7 +48,7 @@ class ControlPlane:
             self._write_credentials()
             self._start_etcd()
             self.start_api_server()
-            self._api_server.wait_until(lambda: self._answers("/api/v1/namespaces/default"))
+            self.wait_until(lambda: self._answers("/api/v1/namespaces/default"))
             self._create_default_account("default")
         except BaseException:
             self.workspace.close()
@@ -63,19 +62,11 @@ class ControlPlane:
         self, method: str, path: str, body: Any = None, content_type: str = "application/json"
     ) -> Any:
         """One call as the administrator, far quicker than kubectl. Raises `RequestError`."""
-        context = ssl.create_default_context(cafile=self.ca_file)
-        connection = HTTPSConnection(LOOPBACK, self.port, context=context, timeout=60)
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": content_type}
-        try:
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
-            response = connection.getresponse()
-            text = response.read().decode()
-        finally:
-            connection.close()
-        answer = json.loads(text) if "json" in response.getheader("Content-Type", "") else text
-        if response.status >= 400:
-            raise RequestError(response.status, answer)
-        return answer
+        reply = https.call(self.port, self.ca_file.read_text(), method, path, body, headers)
+        if reply.status >= 400:
+            raise RequestError(*reply)
+        return reply.body
 
     def kubectl(
         self, *args: str | Path, stdin: str | Obj | None = None, check: bool = True
@@ -110,13 +101,16 @@ class ControlPlane:
     def install_crds(self, crds: Iterable[Obj]) -> None:
         """Create CRDs, and wait until they are served and kubectl can discover them."""
         created = [self.request("POST", CRDS, crd) for crd in crds]
-        self._api_server.wait_until(lambda: all(map(self._discovers, created)), timeout=60)
+        self.wait_until(lambda: all(map(self._discovers, created)))
 
     def kubeconfig_for(self, namespace: str, service_account: str) -> Path:
         """A kubeconfig with the token and the namespace of an existing ServiceAccount."""
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{service_account}/token"
         token = self.request("POST", path, {"spec": {}})["status"]["token"]
         return self._write_kubeconfig(f"{namespace}.{service_account}", token, namespace)
+
+    def wait_until(self, ready: Callable[[], object]) -> None:
+        self._api_server.wait_until(ready)
 
     def start_api_server(self) -> None:
         key = self.folder / "service-account.key"
@@ -138,7 +132,7 @@ class ControlPlane:
             *self._extra_flags,
         ]
         self._api_server = self.workspace.start("kube-apiserver", command)
-        self._api_server.wait_until(lambda: self._answers("/readyz"))
+        self.wait_until(lambda: self._answers("/readyz"))
 
     def stop_api_server(self) -> None:
         self._api_server.kill()
@@ -205,7 +199,7 @@ class ControlPlane:
     def _answers(self, path: str) -> Any:
         try:
             return self.request("GET", path)
-        except (OSError, HTTPException, RequestError):
+        except (OSError, ValueError, HTTPException, RequestError):  # ca_file may be half written
             return None
 
     def _discovers(self, crd: Obj) -> bool:

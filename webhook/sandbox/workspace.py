@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from webhook.sandbox import SandboxError
 
@@ -39,16 +40,18 @@ class Process:
     def log(self) -> str:
         return self.log_file.read_text(errors="replace")
 
-    def wait_until(self, ready: Callable[[], bool], timeout: float = 120) -> None:
+    def wait_until(self, ready: Callable[[], object], timeout: float = 120) -> None:
         """Block until `ready()`; if the process exits or is too slow, fail with its last words."""
         deadline = time.monotonic() + timeout
         while not ready():
             exited = self.popen.poll() is not None
             if exited or time.monotonic() > deadline:
-                what = "exited" if exited else f"was not ready after {timeout:g} s"
-                last_words = "\n".join(self.log().splitlines()[-15:])
-                raise SandboxError(f"{self.name} {what}:\n{last_words}")
+                raise self.failure("exited" if exited else f"was not ready after {timeout:g} s")
             time.sleep(0.05)
+
+    def failure(self, what: str) -> SandboxError:
+        last_words = "\n".join(self.log().splitlines()[-15:])
+        return SandboxError(f"{self.name} {what}:\n{last_words}")
 
     def kill(self) -> None:
         self.popen.kill()
@@ -83,6 +86,14 @@ class Workspace:
         process = Process(name, popen, log_file)
         self._processes.append(process)
         return process
+
+    def supervise(self) -> NoReturn:
+        """Block for as long as every process runs."""
+        while True:
+            for process in self._processes:
+                if process.popen.poll() is not None:
+                    raise process.failure("exited")
+            time.sleep(0.2)
 
     def close(self) -> None:
         for process in reversed(self._processes):

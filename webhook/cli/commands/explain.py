@@ -1,0 +1,30 @@
+"""`raygate explain`."""
+
+import sys
+
+import click
+
+from webhook.cli import catalogue
+from webhook.cli.terminal import Screen, printable
+from webhook.ray.schema.faults import closest
+from webhook.rules.registry import all_rules
+
+
+@click.command()
+@click.argument("rule", required=False)
+@click.option("--markdown", is_flag=True, help="Print the catalogue as the page docs/rules.md.")
+def explain(rule: str | None, markdown: bool) -> None:
+    """List the rules, or explain one with a failing and a passing example."""
+    screen, rules = Screen(sys.stdout), all_rules()
+    if markdown:
+        if rule:
+            raise click.UsageError("--markdown prints every rule; leave RULE out")
+        screen.write(catalogue.markdown())
+    elif rule is None:
+        screen.write(catalogue.listing(screen))
+    elif rule in rules:
+        screen.write(catalogue.explanation(rules[rule], screen))
+    else:
+        meant = closest(rule, rules)
+        advice = f"did you mean {meant}?" if meant else "`raygate explain` lists them"
+        raise click.UsageError(f"there is no rule {printable(rule)}; {advice}")

@@ -1,0 +1,41 @@
+"""`raygate plan`."""
+
+import sys
+from typing import Any
+
+import click
+
+from webhook.cli.formats.json import dump
+from webhook.cli.offline import offline_options, run, write_aside
+from webhook.cli.plan.figures import plan_of
+from webhook.cli.plan.table import table
+from webhook.cli.terminal import Screen, printable
+
+
+@click.command()
+@offline_options
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+)
+def plan(format_name: str, **inputs: Any) -> None:
+    """Show each cluster's size, gang, Kueue charge and autoscaling.
+
+    Findings go to standard error, and the exit code is that of `raygate check`.
+    """
+    report, admitted = run(**inputs)
+    screen = Screen(sys.stdout)
+    plans = [(each.verdict.subject, plan_of(each)) for each in admitted]
+    if format_name == "json":
+        screen.write(dump({"clusters": [figures for _, figures in plans if figures]}))
+    elif plans:
+        blocks = (
+            table(figures, screen) if figures else printable(f"{subject} makes no cluster.")
+            for subject, figures in plans
+        )
+        screen.write("\n\n".join(blocks))
+    write_aside(report)
+    sys.exit(report.exit_code)

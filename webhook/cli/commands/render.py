@@ -1,0 +1,33 @@
+"""`raygate render`."""
+
+import sys
+from typing import Any
+
+import click
+
+from webhook.cli.formats.json import dump
+from webhook.cli.offline import offline_options, run, write_aside
+from webhook.cli.preview import objects_of
+from webhook.cli.terminal import Screen
+from webhook.cli.yaml_output import dump_all
+
+
+@click.command()
+@offline_options
+@click.option(
+    "-o", "--output", type=click.Choice(["yaml", "json"]), default="yaml", show_default=True
+)
+def render(output: str, **inputs: Any) -> None:
+    """Print the objects that would exist.
+
+    These are each resource with its defaults, its RBAC, Services and PodGroups, and one Pod of each
+    group. Findings go to standard error, and the exit code is that of `raygate check`.
+    """
+    report, admitted = run(**inputs)
+    objects = [obj for each in admitted for obj in objects_of(each)]
+    if output == "json":
+        Screen(sys.stdout).write(dump({"apiVersion": "v1", "kind": "List", "items": objects}))
+    elif objects:
+        click.echo(dump_all(objects), nl=False)
+    write_aside(report)
+    sys.exit(report.exit_code)

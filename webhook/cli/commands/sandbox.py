@@ -1,0 +1,83 @@
+"""`raygate sandbox`."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn, get_args
+
+import click
+
+from webhook.cli.options import policy_options
+from webhook.cli.policy_file import PolicyFileError, load_policy
+from webhook.policy.model import ReconcileMode
+from webhook.sandbox import SandboxError
+from webhook.sandbox.command import run_command, unwind_on_signals
+
+if TYPE_CHECKING:
+    from webhook.sandbox.assembly import Sandbox
+
+# What a shell exits with.
+_CANNOT_EXECUTE, _NOT_FOUND = 126, 127
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@policy_options
+@click.option(
+    "--reconcile",
+    type=click.Choice(get_args(ReconcileMode)),
+    help="The reconcile loop's mode. There is no KubeRay here, so only standalone makes pods."
+    "  [default: the policy's, else standalone]",
+)
+@click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="[-- COMMAND]")
+def sandbox(
+    policy_file: Path | None,
+    batch_scheduler: str | None,
+    reconcile: str | None,
+    command: Sequence[str],
+) -> None:
+    """Run real etcd, kube-apiserver and raygate on loopback.
+
+    Runs COMMAND with KUBECONFIG and kubectl set up, and exits with its code. Without one, stays up
+    until Ctrl-C. There are no nodes, so pods are stored but never run.
+    """
+    from webhook.sandbox.assembly import running_sandbox
+
+    unwind_on_signals()
+    flags = [f"--batch-scheduler={batch_scheduler}"] if batch_scheduler else []
+    try:
+        if policy_file:
+            policy = load_policy(policy_file)  # Its faults show before the slow part.
+            reconcile = reconcile or policy.reconcile
+            flags.append(f"--policy={policy_file}")
+        flags.append(f"--reconcile={reconcile or 'standalone'}")
+        click.echo("Starting etcd, kube-apiserver and raygate on loopback...", err=True)
+        with running_sandbox(flags) as running:
+            if command:
+                sys.exit(_run(command, running))
+            _stay_up(running)
+    except (PolicyFileError, SandboxError) as error:
+        _fail(str(error), 2)
+
+
+def _run(command: Sequence[str], running: "Sandbox") -> int:
+    try:
+        return run_command(command, running.plane.environment())
+    except OSError as error:
+        code = _NOT_FOUND if isinstance(error, FileNotFoundError) else _CANNOT_EXECUTE
+        _fail(f"cannot run {command[0]!r}: {error.strerror}", code)
+
+
+def _stay_up(running: "Sandbox") -> None:
+    plane = running.plane
+    click.echo("Ready. In another terminal:\n", err=True)
+    click.echo(f"export KUBECONFIG={shlex.quote(str(plane.kubeconfig))}")
+    click.echo(f'export PATH={shlex.quote(str(plane.programs["kubectl"].parent))}:"$PATH"')
+    log_file = running.server.process.log_file
+    click.echo(f"\nraygate logs to {log_file}. Ctrl-C stops and deletes everything.", err=True)
+    plane.workspace.supervise()
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(code)

@@ -1,0 +1,12 @@
+"""The output formats of `raygate check`. Each module has `render(report, screen) -> str`."""
+
+import importlib
+
+from webhook.cli.report import Report
+from webhook.cli.terminal import Screen
+
+FORMATS = ("text", "json", "sarif", "github", "junit")
+
+
+def write_report(report: Report, name: str, screen: Screen) -> None:
+    screen.write(importlib.import_module(f"{__name__}.{name}").render(report, screen))

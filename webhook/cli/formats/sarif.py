@@ -1,0 +1,65 @@
+"""SARIF 2.1.0, for code scanning."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from webhook import __version__
+from webhook.cli.formats.json import dump
+from webhook.cli.report import Report
+from webhook.cli.terminal import Screen, printable
+from webhook.objects import Obj
+from webhook.rules.registry import Rule, all_rules
+
+
+def render(report: Report, screen: Screen) -> str:
+    names = sorted({each.finding.rule for _, each in report.findings()})
+    indexes = {name: index for index, name in enumerate(names)}
+    results = [
+        {
+            "ruleId": each.finding.rule,
+            "ruleIndex": indexes[each.finding.rule],
+            "level": each.finding.severity,
+            "message": _message(f"{verdict.subject}: {each.statement}", each.finding.hint),
+            "locations": [_location(verdict.file.name, each.line)],
+        }
+        for verdict, each in report.findings()
+    ]
+    notifications = [
+        {"level": "error", "message": _message(cause), "locations": [_location(file, line)]}
+        for file, line, cause in report.unreadable
+    ]
+    rules = [_rule(all_rules()[name]) for name in names]
+    run = {
+        "tool": {"driver": {"name": "raygate", "version": __version__, "rules": rules}},
+        "invocations": [
+            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+        ],
+        "results": results,
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return dump({"$schema": schema, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: Rule) -> Obj:
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.name.replace("-", " ").capitalize()},
+        "fullDescription": {"text": rule.reason},
+        "help": {"text": rule.fix},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _message(*lines: str) -> Obj:
+    """In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder."""
+    text = "\n".join(map(printable, lines)).replace("](", r"\](")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+
+def _location(file: str, line: int | None) -> Obj:
+    path = Path(file)
+    if path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+    region = {"region": {"startLine": line}} if line else {}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, **region}}
