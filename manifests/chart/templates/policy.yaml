@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: raygate-policy
+  {{- include "raygate.namespaced" . | nindent 2 }}
+data:
+  policy.yaml: |
+    {{- toYaml (dict "apiVersion" "raygate.io/v1alpha1" "kind" "Policy" "spec" .Values.policy) | nindent 4 }}

@@ -1,0 +1,53 @@
+{{- $mode := include "raygate.reconcile" . -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: raygate
+  {{- include "raygate.namespaced" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: raygate
+  labels:
+    {{- include "raygate.labels" . | nindent 4 }}
+rules:
+# A pod's cluster, and the namespace labels that the policy matches.
+- {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+{{- if ne $mode "off" }}
+# PodGroups, their pods' gang metadata, and the audit's Events.
+- {apiGroups: [ray.io], resources: [rayclusters/finalizers], verbs: [update]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+- {apiGroups: [""], resources: [events], verbs: [create]}
+- apiGroups: [scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.x-k8s.io]
+  resources: [podgroups]
+  verbs: [get, list, watch, create, patch, delete]
+{{- end }}
+{{- if eq $mode "standalone" }}
+# What a RayCluster is made of. Nobody may grant a right they lack, so the autoscaler's are here.
+- {apiGroups: [ray.io], resources: [rayclusters, rayclusters/status], verbs: [patch]}
+- {apiGroups: [""], resources: [pods], verbs: [get, create, delete]}
+- {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
+- {apiGroups: [""], resources: [services, serviceaccounts], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [secrets], verbs: [create]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list, watch, create, delete]}
+# Whether KubeRay runs.
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [ray-operator-leader], verbs: [list, watch]}
+{{- end }}
+---
+{{ include "raygate.binding" (list . "ClusterRole" "raygate") }}
+{{- if ne $mode "off" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: raygate-lease
+  {{- include "raygate.namespaced" . | nindent 2 }}
+rules:
+# A create cannot be limited by name: the name is in the body, which authorisation never sees.
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [raygate], verbs: [get, update]}
+---
+{{ include "raygate.binding" (list . "Role" "raygate-lease") }}
+{{- end }}

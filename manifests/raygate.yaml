@@ -1,0 +1,341 @@
+# Generated from manifests/chart by scripts/generate_install.py. Do not edit.
+---
+# Source: raygate/templates/deployment.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: raygate
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: raygate
+---
+# Source: raygate/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: raygate
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: raygate/templates/policy.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: raygate-policy
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+data:
+  policy.yaml: |
+    apiVersion: raygate.io/v1alpha1
+    kind: Policy
+    spec: {}
+---
+# Source: raygate/templates/certificates-self.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: raygate-certificates
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+rules:
+# To publish caBundle. There is no `create`, so a deleted configuration stays deleted.
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  resourceNames: [raygate]
+  verbs: [get, update]
+---
+# Source: raygate/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: raygate
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+rules:
+# A pod's cluster, and the namespace labels that the policy matches.
+- {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+# PodGroups, their pods' gang metadata, and the audit's Events.
+- {apiGroups: [ray.io], resources: [rayclusters/finalizers], verbs: [update]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+- {apiGroups: [""], resources: [events], verbs: [create]}
+- apiGroups: [scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.x-k8s.io]
+  resources: [podgroups]
+  verbs: [get, list, watch, create, patch, delete]
+---
+# Source: raygate/templates/certificates-self.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: raygate-certificates
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: raygate-certificates}
+subjects:
+- {kind: ServiceAccount, name: raygate, namespace: "raygate-system"}
+---
+# Source: raygate/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: raygate
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: raygate}
+subjects:
+- {kind: ServiceAccount, name: raygate, namespace: "raygate-system"}
+---
+# Source: raygate/templates/certificates-self.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: raygate-certificates
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+rules:
+- {apiGroups: [""], resources: [secrets], verbs: [create]}
+- {apiGroups: [""], resources: [secrets], resourceNames: [raygate-tls], verbs: [get, update]}
+---
+# Source: raygate/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: raygate-lease
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+rules:
+# A create cannot be limited by name: the name is in the body, which authorisation never sees.
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [raygate], verbs: [get, update]}
+---
+# Source: raygate/templates/certificates-self.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: raygate-certificates
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: raygate-certificates}
+subjects:
+- {kind: ServiceAccount, name: raygate, namespace: "raygate-system"}
+---
+# Source: raygate/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: raygate-lease
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: raygate-lease}
+subjects:
+- {kind: ServiceAccount, name: raygate, namespace: "raygate-system"}
+---
+# Source: raygate/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: raygate
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: raygate
+  ports:
+  - {name: https, port: 443, targetPort: https}
+---
+# Source: raygate/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: raygate
+  namespace: "raygate-system"
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: raygate
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: raygate
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: raygate
+      # Kubernetes would otherwise set RAYGATE_PORT=tcp://..., which `serve` reads as --port.
+      enableServiceLinks: false
+      # 10 s each at most: stopping the loop, draining, and the last reviews.
+      terminationGracePeriodSeconds: 35
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+      - name: raygate
+        image: "raygate:0.1.0"
+        imagePullPolicy: IfNotPresent
+        args:
+        - serve
+        - --cert-secret=raygate-tls
+        - --policy=/etc/raygate/policy/policy.yaml
+        - --reconcile=companion
+        - --drain-seconds=10
+        - --log-level=info
+        ports:
+        - {name: https, containerPort: 9443}
+        startupProbe:
+          httpGet: {path: /healthz, port: https, scheme: HTTPS}
+          periodSeconds: 2
+          failureThreshold: 90
+        readinessProbe:
+          httpGet: {path: /readyz, port: https, scheme: HTTPS}
+          periodSeconds: 5
+          timeoutSeconds: 5
+        livenessProbe:
+          httpGet: {path: /healthz, port: https, scheme: HTTPS}
+          timeoutSeconds: 5
+          failureThreshold: 6
+        resources:
+          limits:
+            memory: 512Mi
+          requests:
+            cpu: 100m
+            memory: 192Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        volumeMounts:
+        - {name: policy, mountPath: /etc/raygate/policy, readOnly: true}
+        - {name: tmp, mountPath: /tmp}
+      volumes:
+      - name: policy
+        configMap: {name: raygate-policy}
+      # The serving key passes through here on its way into OpenSSL, so it is never a disk.
+      - name: tmp
+        emptyDir: {medium: Memory, sizeLimit: 8Mi}
+      topologySpreadConstraints:
+      - topologyKey: kubernetes.io/hostname
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
+        matchLabelKeys: [pod-template-hash]
+        labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: raygate
+      - topologyKey: topology.kubernetes.io/zone
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
+        matchLabelKeys: [pod-template-hash]
+        labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: raygate
+---
+# Source: raygate/templates/webhooks.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: raygate
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+- name: mutate.raygate.io
+  clientConfig:
+    service: {name: raygate, namespace: "raygate-system", path: /mutate}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: ["kube-system","raygate-system"]
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups: [ray.io]
+    apiVersions: [v1]
+    operations: [CREATE, UPDATE]
+    resources: [rayclusters, rayjobs, rayservices, raycronjobs]
+  # Finalizers can be removed, and so a deletion can finish, while raygate is down.
+  matchConditions:
+  - name: not-being-deleted
+    expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)
+- name: mutate-pod.raygate.io
+  clientConfig:
+    service: {name: raygate, namespace: "raygate-system", path: /mutate-pod}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: ["kube-system","raygate-system"]
+  reinvocationPolicy: IfNeeded
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+  objectSelector:
+    matchExpressions:
+    - {key: ray.io/cluster, operator: Exists}
+    - {key: ray.io/node-type, operator: In, values: [head, worker]}
+---
+# Source: raygate/templates/webhooks.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: raygate
+  labels:
+    app.kubernetes.io/name: raygate
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+- name: validate.raygate.io
+  clientConfig:
+    service: {name: raygate, namespace: "raygate-system", path: /validate}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: ["kube-system","raygate-system"]
+  rules:
+  - apiGroups: [ray.io]
+    apiVersions: [v1]
+    operations: [CREATE, UPDATE]
+    resources: [rayclusters, rayjobs, rayservices, raycronjobs]
+  # Finalizers can be removed, and so a deletion can finish, while raygate is down.
+  matchConditions:
+  - name: not-being-deleted
+    expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)
