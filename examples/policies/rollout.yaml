@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=../../docs/policy.schema.json
+# A first policy for a cluster that already runs Ray: deny in one namespace, warn in the rest.
+apiVersion: raygate.io/v1alpha1
+kind: Policy
+spec:
+  mode: warn
+  kuberay:
+    # The children that KubeRay makes for a RayJob or RayService are then never denied.
+    serviceAccount: system:serviceaccount:ray-system:kuberay-operator
+  namespaces:
+  - match: {names: [ray-staging]}
+    mode: enforce

@@ -1,0 +1,27 @@
+"""What a scheduler and a kubelet would tell the API server about a pod."""
+
+from webhook.kube.kinds import POD
+
+READY = {
+    "phase": "Running",
+    "podIP": "10.244.0.9",
+    "conditions": [{"type": "Ready", "status": "True"}],
+}
+
+
+def bind(plane, pod):
+    """A bound pod is deleted gracefully: it stays until `finish_deleting`."""
+    binding = {"metadata": {"name": pod["metadata"]["name"]}, "target": {"name": "node"}}
+    plane.request("POST", _path(pod, "binding"), binding)
+
+
+def report(plane, pod, status):
+    plane.request("PATCH", _path(pod, "status"), {"status": status}, "application/merge-patch+json")
+
+
+def finish_deleting(plane, pod):
+    plane.request("DELETE", _path(pod) + "?gracePeriodSeconds=0")
+
+
+def _path(pod, *subresource):
+    return POD.path(pod["metadata"]["namespace"], pod["metadata"]["name"], *subresource)
