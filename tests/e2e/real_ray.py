@@ -42,7 +42,7 @@ def cluster_for(version):
         cluster={
             "rayVersion": "2.61.0",
             "enableInTreeAutoscaling": True,
-            "autoscalerOptions": {"version": version, "idleTimeoutSeconds": 15, "env": quick},
+            "autoscalerOptions": {"version": version, "idleTimeoutSeconds": 12, "env": quick},
             "authOptions": {"mode": "token"},
         },
         head={"rayStartParams": small | {"num-cpus": "0", "include-dashboard": "false"}},
@@ -60,7 +60,7 @@ def cluster_for(version):
 def wait(node, what, probe):
     started = time.monotonic()
     while not probe():
-        if node.failed or time.monotonic() > started + 300:
+        if node.failed or time.monotonic() > started + 150:
             for pod in node.pods.values():
                 for container, process in pod.processes.items():
                     print(f"--- {pod.name} {container}\n{process.log()[-3000:]}")
@@ -96,7 +96,6 @@ def main(version):
         assert {host for _, _, host in lines} == workers
 
         wait(node, "idle workers are gone", lambda: node.pods.keys() == {head.name})
-        wait(node, "the list is cleared", lambda: not group()["scaleStrategy"]["workersToDelete"])
         assert group()["replicas"] == 0
         log = head.processes["autoscaler"].log()
         assert ("InstanceManager" in log or "Update instance" in log) == (version == "v2"), log

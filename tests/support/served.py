@@ -9,6 +9,7 @@ from contextlib import closing
 from http.client import HTTPSConnection
 from pathlib import Path
 
+import httpx
 from cryptography import x509
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -59,6 +60,18 @@ def connect(server, ca_pem=None):
     """A kept-alive connection, to use in a `with`."""
     context = ssl.create_default_context(cadata=ca_pem or server.read_ca())
     return closing(HTTPSConnection(LOOPBACK, server.port, context=context, timeout=60))
+
+
+def keep_alive(plane):
+    """An administrator's client, for more requests than `plane.request` makes quickly."""
+    (user,) = json.loads(plane.kubeconfig.read_text())["users"]
+    return httpx.Client(
+        base_url=plane.url,
+        headers={"Authorization": f"Bearer {user['user']['token']}"},
+        verify=ssl.create_default_context(cafile=plane.ca_file),
+        trust_env=False,
+        timeout=60,
+    )
 
 
 def post(connection, route, body):

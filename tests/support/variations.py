@@ -1,6 +1,6 @@
 """Seeded small edits of an object, steered by its schema so that every field gets its turn."""
 
-from copy import deepcopy
+from copy import copy, deepcopy
 
 
 def places(value, shape, path=()):
@@ -22,15 +22,18 @@ def at(obj, path):
 
 
 def with_value(obj, path, value):
-    edited = deepcopy(obj)
-    at(edited, path[:-1])[path[-1]] = deepcopy(value)
+    """A copy that shares all else with `obj`."""
+    if not path:
+        return deepcopy(value)
+    edited = copy(obj)
+    edited[path[0]] = with_value(obj[path[0]] if path[1:] else None, path[1:], value)
     return edited
 
 
 def without(obj, path):
-    edited = deepcopy(obj)
-    del at(edited, path[:-1])[path[-1]]
-    return edited
+    parent = copy(at(obj, path[:-1]))
+    del parent[path[-1]]
+    return with_value(obj, path[:-1], parent)
 
 
 def minimal(shape, scalar, name=""):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from webhook.ray.version import Version
 
 _MAX_REFERENCE = 512  # a name has at most 255 characters and a tag 128
-_DOCKER_HUB = ("docker.io", "index.docker.io")
+_DOCKER_HUB = ("docker.io/", "index.docker.io/")
 _NUMBERS = r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})"
 _OFFICIAL = re.compile(r"(?:^|/)rayproject/ray(?:-ml|-llm)?$")
 _RELEASE_TAG = re.compile(
@@ -68,14 +68,16 @@ def format_version(version: tuple[int, ...]) -> str:
 def spellings(reference: str) -> set[str]:
     """The ways to name the same image: with and without its tag, and Docker Hub's defaults."""
     names = {reference, parse_image(reference).repository} - {""}
-    host, slash, rest = reference.partition("/")
-    if host in _DOCKER_HUB and slash:
+    if reference.startswith(_DOCKER_HUB):
         names = {name.partition("/")[2] for name in names}
-    elif slash and rest and ("." in host or ":" in host or host == "localhost"):
+    elif _names_a_registry(reference):
         return names
     full = {name if "/" in name else f"library/{name}" for name in names}
-    # `docker.io/registry.example.com/x` is on Docker Hub, and must not pass for that registry's.
-    short = {name for name in full if "." not in name.partition("/")[0]}
-    return (
-        {f"docker.io/{name}" for name in full} | short | {n.removeprefix("library/") for n in short}
-    )
+    short = full | {name.removeprefix("library/") for name in full}
+    # `docker.io/example.com/ray` is on Docker Hub, and must not pass for that registry's image.
+    return {f"docker.io/{name}" for name in full} | {n for n in short if not _names_a_registry(n)}
+
+
+def _names_a_registry(reference: str) -> bool:
+    host, slash, _ = reference.partition("/")
+    return bool(slash) and ("." in host or ":" in host or host == "localhost" or not host.islower())

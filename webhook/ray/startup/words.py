@@ -31,7 +31,7 @@ _MORE_NESTING = re.compile(
 # The kubelet replaces these before bash sees them, whatever the quoting.
 _KUBELET_REFERENCE = re.compile(r"\$[($]")
 _BRACE_SYNTAX = re.compile(r"[{},]|\.\.")
-_LIST = re.compile(r"([^\0\1\2\3]*+)\0([^\0\2\3]*+)\2([^\0\1\2\3]*+)")
+_LIST = re.compile("([^\0\1\2\3]*+)\0([^\0\2\3]*+)\2([^\0\1\2\3]*+)")
 _MARKS = {"{": "\0", ",": "\1", "}": "\2", "..": "\3"}
 _UNMARK = str.maketrans({mark: syntax for syntax, mark in _MARKS.items()})
 _MAX_LIST_ITEMS = 64

@@ -6,10 +6,10 @@ from webhook.objects import Obj, dig
 from webhook.ray.autoscaler import autoscaler_version
 from webhook.ray.cluster import Cluster
 from webhook.ray.group import HEAD_GROUP, Group
-from webhook.ray.node_resources import Unreadable, node_resources
+from webhook.ray.node_resources import node_resources
 from webhook.ray.quantity import parse_quantity
 from webhook.ray.rbac import RESIZE_IN_PLACE
-from webhook.ray.runtime import autoscaler_command, autoscaler_runtime, surely_fails
+from webhook.ray.runtime import autoscaler_command, autoscaler_runtime
 from webhook.ray.startup.call import source_path, start_call
 from webhook.ray.startup.listening import listening_ports
 from webhook.rules.registry import ERROR, Problem, Problems, autoscaler_rule
@@ -51,16 +51,7 @@ def _is_certain(cluster: Cluster) -> bool:
 def autoscaler_cannot_read(cluster: Cluster) -> Problems:
     for group in cluster.groups:
         for each in node_resources(group).unreadable if group.containers else ():
-            if not _is_reported(each, group):
-                yield Problem(each.path, *_CAUSES[each.cause], _is_certain(cluster))
-
-
-def _is_reported(unreadable: Unreadable, group: Group) -> bool:
-    """Whether `ray start` itself is sure to refuse the same field."""
-    faults = (fault for fault in start_call(group).faults if fault.certain)
-    return surely_fails(group) and any(
-        source_path(group, fault.source) == unreadable.path for fault in faults
-    )
+            yield Problem(each.path, *_CAUSES[each.cause], _is_certain(cluster))
 
 
 @autoscaler_rule(

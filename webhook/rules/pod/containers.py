@@ -13,12 +13,10 @@ _PULL_POLICY = one_of("Always", "IfNotPresent", "Never")
 _RESTART_POLICIES = ("Always", "OnFailure", "Never")
 _CONTAINER = struct(
     required=("name", "image"),
-    pointers=("restartPolicy",),
     name=DNS_LABEL,
     image=_IMAGE,
     imagePullPolicy=_PULL_POLICY,
     terminationMessagePolicy=one_of("File", "FallbackToLogsOnError"),
-    restartPolicy=one_of(*_RESTART_POLICIES),
 )
 _OPTIONS = struct(
     pointers=("image",),
@@ -50,7 +48,9 @@ def container_invalid(container: Container) -> Problems:
     spec, path = container.spec, container.path
     yield from (_OPTIONS if container.role == "options" else _CONTAINER)(spec, path)
     policy = spec.get("restartPolicy")
-    if policy in _RESTART_POLICIES and (container.role, policy) != ("initContainers", "Always"):
+    if container.runs_to_completion and policy not in (None, *_RESTART_POLICIES):
+        yield from one_of(*_RESTART_POLICIES)(policy, (*path, "restartPolicy"))
+    elif policy is not None and (container.role, policy) != ("initContainers", "Always"):
         yield Problem(
             (*path, "restartPolicy"),
             "needs Kubernetes' ContainerRestartRules feature, which 1.34 has off",

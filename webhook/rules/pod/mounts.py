@@ -88,6 +88,8 @@ def _undeclared(name: str | None, path: FieldPath, template: Template) -> Proble
 def _devices(container: Container, mounts: list[Obj]) -> Problems:
     devices, path = container.spec["volumeDevices"], (*container.path, "volumeDevices")
     yield from _DEVICES(devices, path)
+    if (group := container.template.group) and container.spec is group.container:
+        mounts = group.pod["spec"]["containers"][0].get("volumeMounts", [])
     names, places = ({mount.get(key) for mount in mounts} for key in ("name", "mountPath"))
     for index, device in enumerate(devices):
         volume = _declared(container.template).get(device.get("name", ""), {})

@@ -3,7 +3,17 @@
 from webhook.objects import Obj
 from webhook.paths import FieldPath
 from webhook.ray.templates import Template
-from webhook.rules.pod.checks import Check, all_of, between, each, holds, one_of, struct, unique
+from webhook.rules.pod.checks import (
+    Check,
+    all_of,
+    between,
+    each,
+    holds,
+    one_of,
+    repeats,
+    struct,
+    unique,
+)
 from webhook.rules.pod.grammars import (
     DNS_LABEL,
     DNS_NAME,
@@ -45,8 +55,15 @@ def _label_keys(term: Obj, path: FieldPath) -> Problems:
     for field in ("matchLabelKeys", "mismatchLabelKeys"):
         if term.get(field) and "labelSelector" not in term:
             yield Problem((*path, field), "needs a labelSelector beside it", "Add labelSelector.")
-    if not set(term.get("matchLabelKeys", ())).isdisjoint(term.get("mismatchLabelKeys", ())):
+    keys, selector = term.get("matchLabelKeys", []), term.get("labelSelector", {})
+    if not set(keys).isdisjoint(term.get("mismatchLabelKeys", ())):
         yield Problem((*path, "mismatchLabelKeys"), "shares a key with matchLabelKeys")
+    selected = [each.get("key") for each in selector.get("matchExpressions", ())]
+    if any(repeats(keys)) or not set(keys).isdisjoint(
+        [*selected, *selector.get("matchLabels", ())]
+    ):
+        # The API server minds only if the pod has that label.
+        yield Problem((*path, "matchLabelKeys"), "selects by the same key twice", certain=False)
 
 
 def _toleration(toleration: Obj, path: FieldPath) -> Problems:

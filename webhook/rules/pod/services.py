@@ -11,7 +11,6 @@ from webhook.ray.services import head_ports, serve_ports
 from webhook.rules.pod.checks import between, each, holds, one_of, repeats, struct
 from webhook.rules.pod.grammars import (
     DNS_LABEL,
-    IP_ADDRESS,
     PORT_NUMBER,
     PROTOCOL,
     is_ip,
@@ -42,6 +41,11 @@ def _is_cidr(text: str) -> bool:
     )
 
 
+def _is_routable(text: str) -> bool:
+    local = ("127.", "169.254.", "224.0.0.", "fe80:", "ff02:")
+    return is_ip(text) and text not in ("0.0.0.0", "::", "::1") and not text.startswith(local)
+
+
 def _target_port(value: int | str, path: FieldPath) -> Problems:
     if value:  # 0 stands for the port itself.
         yield from port(value, path)
@@ -58,7 +62,7 @@ _SERVICE = struct(
         pointers=("internalTrafficPolicy", "ipFamilyPolicy"),
         type=_TYPE,
         clusterIP=holds(lambda text: text == "None" or is_ip(text), "is not an IP address or None"),
-        externalIPs=each(IP_ADDRESS),
+        externalIPs=each(holds(_is_routable, "is not an address that others can reach")),
         sessionAffinity=one_of("None", "ClientIP"),
         externalTrafficPolicy=_TRAFFIC_POLICY,
         internalTrafficPolicy=_TRAFFIC_POLICY,

@@ -15,6 +15,7 @@ from webhook.rules.pod.checks import (
     exactly_one,
     holds,
     one_of,
+    refused,
     repeats,
     struct,
 )
@@ -66,6 +67,12 @@ def _projected_paths(projected: Obj, path: FieldPath) -> Problems:
         yield Problem(found[index][1], "is also the path of another file", "Rename one.")
 
 
+def _quantities(amounts: Obj, path: FieldPath) -> Problems:
+    for name, value in amounts.items():
+        if parse_quantity(value) is None:
+            yield from amount(value, (*path, name))
+
+
 def _claim(spec: Obj, path: FieldPath) -> Problems:
     modes = spec.get("accessModes", [])
     if _ONCE_POD in modes and set(modes) != {_ONCE_POD}:
@@ -76,15 +83,23 @@ def _claim(spec: Obj, path: FieldPath) -> Problems:
         yield Problem(place, "must be a quantity above 0", "Give the volume a size, such as 10Gi.")
 
 
+_NOT_ON_CLAIMS = refused("cannot be set on a claim's template")
 _DATA_SOURCE = struct(required=("name", "kind"))
 _CLAIM_TEMPLATE = struct(
-    metadata=struct(labels=label_map, annotations=annotation_map),
+    metadata=struct(
+        labels=label_map,
+        annotations=annotation_map,
+        name=_NOT_ON_CLAIMS,
+        namespace=_NOT_ON_CLAIMS,
+        finalizers=each(_NOT_ON_CLAIMS),
+    ),
     spec=struct(
         _claim,
         required=("accessModes",),
         pointers=("volumeMode",),
         accessModes=each(one_of("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", _ONCE_POD)),
         selector=LABEL_SELECTOR,
+        resources=struct(limits=_quantities, requests=_quantities),
         storageClassName=DNS_NAME,
         volumeAttributesClassName=DNS_NAME,
         volumeMode=one_of("Filesystem", "Block"),

@@ -1,0 +1,74 @@
+"""An update is denied only for what it makes worse."""
+
+import pytest
+
+from tests.support.builders import admit, manifest, settings_of
+from tests.support.variations import with_value
+
+GROUP = ("spec", "workerGroupSpecs", 0)
+LIMITS = (*GROUP, "template", "spec", "containers", 0, "resources", "limits")
+NOT_WHOLE = {"start-value-invalid", "autoscaler-cannot-read"}
+BROKEN = manifest(
+    metadata={"name": "too.dotted", "finalizers": ["ray.io/cleanup"]},
+    cluster={"enableInTreeAutoscaling": True},
+    worker={"rayStartParams": {"num-cpus": "0.5"}},
+    workerContainer={"resources": {"requests": {"cpu": "2.5"}}},
+)
+(BROKEN_GROUP,) = BROKEN["spec"]["workerGroupSpecs"]
+(GOOD_GROUP,) = manifest(worker={"groupName": "good"})["spec"]["workerGroupSpecs"]
+
+
+def errors(path, value, settings=None):
+    _, found = admit(with_value(BROKEN, path, value), BROKEN, settings)
+    return {each.rule for each in found if each.severity == "error"}
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ((*GROUP, "replicas"), 3),
+        (GROUP, BROKEN_GROUP | {"minReplicas": 0, "maxReplicas": 0}),
+        ((*GROUP, "scaleStrategy"), {"workersToDelete": ["a"]}),
+        (("metadata", "finalizers"), []),
+        (("metadata", "labels"), {"team": "a"}),
+        (GROUP[:2], [GOOD_GROUP, BROKEN_GROUP]),
+        ((*LIMITS[:-1], "requests", "cpu"), "2500m"),
+    ],
+)
+def test_old_faults_do_not_deny(path, value):
+    assert errors(path, value) == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "rules"),
+    [
+        ((*GROUP, "numOfHosts"), 0, {"num-of-hosts"}),
+        ((*GROUP, "rayStartParams", "num-cpus"), "500m", NOT_WHOLE),
+        (
+            GROUP[:2],
+            [BROKEN_GROUP, BROKEN_GROUP | {"groupName": "copy"}],
+            NOT_WHOLE | {"resources-invalid"},
+        ),
+    ],
+)
+def test_new_faults_do(path, value, rules):
+    assert errors(path, value) == rules
+
+
+def test_the_autoscaler_passes_even_a_rule_that_the_policy_has_hardened():
+    settings = settings_of({"rules": {"scaling-has-no-effect": "error"}, "limits": {"maxPods": 1}})
+    old = with_value(BROKEN, (*GROUP, "replicas"), 3)
+    _, found = admit(with_value(old, (*GROUP, "replicas"), 2), old, settings)
+    assert "scaling-has-no-effect" in {each.rule for each in found}
+    assert {each.severity for each in found} == {"warning"}
+
+
+def test_scaling_up_a_group_that_cannot_start_is_a_new_error():
+    old = manifest(worker={"replicas": 0, "minReplicas": 0}, workerContainer={"image": None})
+    _, found = admit(with_value(old, (*GROUP, "replicas"), 1), old)
+    assert [(each.rule, each.severity) for each in found] == [("container-invalid", "error")]
+
+
+def test_an_object_that_is_being_deleted_is_never_judged():
+    dying = with_value(BROKEN, ("metadata", "deletionTimestamp"), "2026-01-01T00:00:00Z")
+    assert admit(with_value(dying, (*GROUP, "numOfHosts"), 0), dying)[1] == []

@@ -1,0 +1,145 @@
+"""The pod rules against a real API server: an error exactly when it refuses what would be made.
+
+Each test walks from a valid manifest by seeded small edits. ORACLE_STEPS makes the walk longer.
+"""
+
+import os
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.e2e.oracle.values import picker
+from tests.support.builders import manifest
+from tests.support.programs import require_control_plane
+from tests.support.served import keep_alive
+from tests.support.variations import at, vary, with_value
+from webhook.admission.patch import make_patch
+from webhook.admission.request import view
+from webhook.kube.kinds import SERVICE_ACCOUNT, Kind
+from webhook.policy import Settings
+from webhook.ray.schema.shapes import shape_of
+from webhook.ray.services import head_service
+from webhook.ray.submitter import submitter_job
+from webhook.rules.engine import find_problems
+from webhook.sandbox.control_plane import ControlPlane
+
+STEPS = int(os.environ.get("ORACLE_STEPS", "800"))
+TEMPLATE = yaml.safe_load(Path(__file__).with_name("template.yaml").read_text())
+# What a feature gate decides, and what the API server fills in from its own configuration.
+UNKNOWABLE = {
+    *("fileKeyRef", "restartPolicyRules", "hostnameOverride", "stopSignal", "schedulingGroup"),
+    *("podCertificate", "clusterTrustBundle", "dataSource", "dataSourceRef"),
+    *("clusterIPs", "ipFamilies", "ipFamilyPolicy", "nodePort", "healthCheckNodePort"),
+    *("trafficDistribution", "sessionAffinityConfig", "loadBalancerClass"),
+}
+ABOUT_PODS = ("no-containers", "submitter-invalid")
+
+
+@pytest.fixture(scope="module")
+def api():
+    require_control_plane()
+    # No manifest can tell whether a class or an account exists, so here each of them does.
+    with ControlPlane(["--disable-admission-plugins=Priority"]) as plane:
+        runtime = {"metadata": {"name": "a"}, "handler": "a"}
+        plane.request("POST", "/apis/node.k8s.io/v1/runtimeclasses", runtime)
+        for name in ("a", "demo"):
+            plane.request("POST", SERVICE_ACCOUNT.path("default"), {"metadata": {"name": name}})
+        with keep_alive(plane) as api:
+            yield api
+
+
+def refusal(api, objects):
+    for obj in objects:
+        reply = api.post(Kind.of(obj).path("default") + "?dryRun=All", json=obj)
+        if reply.is_error:
+            return reply.json()["message"]
+    return None
+
+
+def is_knowable(value):
+    if isinstance(value, list):
+        return all(map(is_knowable, value))
+    if not isinstance(value, dict):
+        return True
+    image_volume = isinstance(value.get("image"), dict)
+    # A RuntimeClass decides the overhead, and KubeRay drops an empty one.
+    runtime_overhead = "overhead" in value and (
+        "runtimeClassName" in value or not value["overhead"]
+    )
+    unknowable = image_volume or runtime_overhead or UNKNOWABLE & value.keys()
+    return not unknowable and all(map(is_knowable, value.values()))
+
+
+def walk(api, start, root, derive, steps=STEPS):
+    rng = random.Random(str(root))
+    pick, shape = picker(rng), shape_of(start["kind"])
+    base, outcomes, disagreements = start, Counter(), []
+    while outcomes.total() < steps:
+        obj = base
+        for _ in range(rng.choice([1, 1, 1, 2])):
+            obj = vary(obj, shape, rng, pick, root)
+        resource, faults = view(obj, Settings(), stored=False)
+        if faults or not is_knowable(at(obj, root)):
+            continue
+        problems = [
+            problem
+            for rule, problem in find_problems(resource, faults)
+            if rule.check.__module__.startswith("webhook.rules.pod.") or rule.name in ABOUT_PODS
+        ]
+        denied, refused = any(each.certain for each in problems), refusal(api, derive(resource))
+        outcomes[bool(refused)] += 1
+        if denied != bool(refused) and (denied or not problems):
+            disagreements.append(f"{make_patch(base, obj)}\n  we: {problems}\n  it: {refused}")
+        elif not problems and rng.random() < 0.5:
+            base = obj if rng.random() < 0.97 else start
+    assert not disagreements, "\n".join(disagreements[:12])
+    assert min(outcomes[True], outcomes[False]) > steps / 10
+
+
+def test_a_worker_s_pod(api):
+    root = ("spec", "workerGroupSpecs", 0, "template")
+    start = with_value(manifest(), root, TEMPLATE)
+    walk(api, start, root, lambda resource: [resource.cluster.workers[0].pod], 2 * STEPS)
+
+
+def test_the_pod_of_an_autoscaling_head(api):
+    root = ("spec", "headGroupSpec", "template")
+    start = with_value(manifest(cluster={"enableInTreeAutoscaling": True}), root, TEMPLATE)
+    start["spec"]["headGroupSpec"]["template"]["spec"]["containers"][0]["ports"] = []
+    walk(
+        api,
+        start,
+        root,
+        lambda resource: [resource.cluster.head.pod, head_service(resource.cluster)],
+    )
+
+
+def test_the_autoscaler_s_options(api):
+    ray = TEMPLATE["spec"]["containers"][0]
+    options = {key: ray[key] for key in ("env", "envFrom", "securityContext")}
+    options["volumeMounts"] = [{"name": "ray-logs", "mountPath": "/a"}]
+    start = manifest(cluster={"enableInTreeAutoscaling": True, "autoscalerOptions": options})
+    root = ("spec", "autoscalerOptions")
+    walk(api, start, root, lambda resource: [resource.cluster.head.pod], STEPS // 2)
+
+
+def test_the_head_service(api):
+    service = {"spec": {"type": "LoadBalancer", "ports": [{"name": "a", "port": 80}]}}
+    root = ("spec", "headGroupSpec", "headService")
+    start = with_value(manifest(), root, service | {"metadata": {"name": "a"}})
+    walk(api, start, (*root, "spec"), lambda resource: [head_service(resource.cluster)], STEPS // 2)
+
+
+def test_the_submitter_s_job_and_its_pod(api):
+    def derive(resource):
+        job = submitter_job(resource.job)
+        template = job["spec"]["template"]
+        metadata = template["metadata"] | {"name": "a", "namespace": "default"}
+        return [job, {"apiVersion": "v1", "kind": "Pod", **template, "metadata": metadata}]
+
+    spec = {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}
+    start = manifest(kind="RayJob", job={"submitterPodTemplate": {"spec": spec}})
+    walk(api, start, ("spec", "submitterPodTemplate"), derive, STEPS // 2)

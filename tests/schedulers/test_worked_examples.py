@@ -1,0 +1,174 @@
+"""Two clusters whose sizes were worked out by hand from each scheduler's contract."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.support.builders import admit, manifest, settings_of
+from webhook.admission import mutate_pod_of, stored_cluster
+from webhook.ray.pods import build_pod
+from webhook.ray.size import as_quantities
+from webhook.schedulers import companion_objects, gang_of, kueue
+
+KOORDINATOR = "gang.scheduling.koordinator.sh"
+
+
+def container(name, cpu, memory, **more):
+    return {
+        "name": name,
+        "image": "a",
+        "resources": {"requests": {"cpu": cpu, "memory": memory}},
+        **more,
+    }
+
+
+def group(name, sizes, *containers, init=()):
+    spec = {"containers": list(containers), "initContainers": list(init)}
+    return {"groupName": name, **yaml.safe_load(sizes), "template": {"spec": spec}}
+
+
+SIDECAR = container("sidecar", "100m", "128Mi", restartPolicy="Always")
+FIXED = manifest(
+    headPod={"containers": [container("ray", "1", "2Gi")]},
+    cluster={
+        "workerGroupSpecs": [
+            group(
+                "cpu",
+                "{replicas: 3, minReplicas: 1}",
+                container("ray", "2", "4Gi"),
+                init=[SIDECAR, container("setup", "3", "1Gi")],
+            ),
+            group(
+                "old", "{replicas: 2, minReplicas: 1, suspend: true}", container("ray", "1", "1Gi")
+            ),
+        ]
+    },
+)
+GPU = {
+    "name": "ray",
+    "image": "a",
+    "resources": {"limits": {"cpu": 4, "memory": "8Gi", "nvidia.com/gpu": 1}},
+}
+SCALING = manifest(
+    cluster={
+        "enableInTreeAutoscaling": True,
+        "workerGroupSpecs": [
+            group("gpu", "{replicas: 2, minReplicas: 1, numOfHosts: 4}", GPU),
+            group("spot", "{replicas: 0, minReplicas: 0}", container("ray", "1", "1Gi")),
+        ],
+    }
+)
+both = pytest.mark.parametrize(
+    ("obj", "floors", "total"),
+    [
+        (FIXED, {"headgroup": 1, "cpu": 3}, {"cpu": "10300m", "memory": "14720Mi"}),
+        (
+            SCALING,
+            {"headgroup": 1, "gpu": 4},
+            {"cpu": "18500m", "memory": "37376Mi", "nvidia.com/gpu": "4"},
+        ),
+    ],
+    ids=["fixed", "autoscaling"],
+)
+
+
+def stored(obj, **scheduler):
+    settings = settings_of({"scheduler": scheduler})
+    return stored_cluster(admit(obj, settings=settings)[0], settings)
+
+
+def pods_of(cluster):
+    return {each.name: mutate_pod_of(cluster, build_pod(each)) for each in cluster.groups}
+
+
+@both
+def test_volcano(obj, floors, total):
+    cluster = stored(obj, default="volcano", queue={"default": "research"})
+    (pod_group,) = companion_objects(cluster)
+    assert pod_group["spec"] == {
+        "minMember": sum(floors.values()),
+        "minResources": total,
+        "minTaskMember": floors,
+        "queue": "research",
+    }
+    for name, pod in pods_of(cluster).items():
+        assert pod["spec"]["schedulerName"] == "volcano"
+        assert pod["metadata"]["annotations"]["scheduling.k8s.io/group-name"] == "ray-demo-pg"
+        assert pod["metadata"]["annotations"]["volcano.sh/task-spec"] == name
+
+
+@both
+def test_scheduler_plugins(obj, floors, total):
+    cluster = stored(obj, default="scheduler-plugins")
+    (pod_group,) = companion_objects(cluster)
+    assert pod_group["spec"] == {"minMember": sum(floors.values()), "minResources": total}
+    for pod in pods_of(cluster).values():
+        assert pod["metadata"]["labels"]["scheduling.x-k8s.io/pod-group"] == "demo"
+
+
+@both
+def test_koordinator_with_pod_groups(obj, floors, total):
+    cluster = stored(obj, default="koordinator")
+    bundle = [f"default/ray-demo-{name}" for name in floors]
+    for each, pod_group in zip(cluster.groups, companion_objects(cluster), strict=True):
+        listed = json.loads(pod_group["metadata"]["annotations"].get(f"{KOORDINATOR}/groups", "[]"))
+        assert pod_group["spec"] == {"minMember": floors.get(each.name, 0)}
+        assert listed == (bundle if each.name in floors else [])
+
+
+@both
+def test_koordinator_with_annotations(obj, floors, total):
+    cluster = stored(obj, default="koordinator", koordinator={"via": "annotations"})
+    assert companion_objects(cluster) == []
+    for name, pod in pods_of(cluster).items():
+        annotations, floor = pod["metadata"]["annotations"], str(floors.get(name, 0))
+        assert annotations[f"{KOORDINATOR}/min-available"] == floor
+        assert pod["metadata"]["labels"]["pod-group.scheduling.sigs.k8s.io/min-available"] == floor
+        listed = json.loads(annotations.get(f"{KOORDINATOR}/groups", "[]"))
+        assert listed == [f"default/ray-demo-{each}" for each in floors if name in floors]
+
+
+@both
+def test_yunikorn(obj, floors, total):
+    for name, pod in pods_of(stored(obj, default="yunikorn")).items():
+        annotations = pod["metadata"]["annotations"]
+        task_groups = json.loads(annotations["yunikorn.apache.org/task-groups"])
+        assert {each["name"]: each["minMember"] for each in task_groups} == floors
+        assert annotations.get("yunikorn.apache.org/task-group-name") == (
+            name if name in floors else None
+        )
+
+
+def test_yunikorn_s_placeholders_cover_what_is_added_to_a_pod():
+    def placeholders(obj):
+        annotations = pods_of(stored(obj, default="yunikorn"))["headgroup"]["metadata"][
+            "annotations"
+        ]
+        return [
+            each["minResource"]
+            for each in json.loads(annotations["yunikorn.apache.org/task-groups"])
+        ]
+
+    assert placeholders(FIXED)[1] == {"cpu": "3100m", "memory": "4224Mi"}
+    assert placeholders(SCALING)[0] == {"cpu": "2500m", "memory": "4608Mi"}
+
+
+def test_kai_counts_by_its_own_rules_and_we_warn_where_that_is_stuck():
+    assert gang_of(stored(FIXED, default="kai")).floors == {"headgroup": 1, "cpu": 1, "old": 1}
+    assert gang_of(stored(SCALING, default="kai")).floors == {"headgroup": 1, "gpu": 4}
+    _, found = admit(FIXED, settings=settings_of({"scheduler": {"default": "kai"}}))
+    assert [(each.rule, each.path[-2:]) for each in found] == [("kai-gang-stuck", (1, "suspend"))]
+
+
+@pytest.mark.parametrize(
+    ("obj", "counts", "total"),
+    [
+        (FIXED, [1, 3, 2], {"cpu": "12300m", "memory": "16768Mi"}),
+        (SCALING, [1, 8, 0], {"cpu": "34500m", "memory": "70144Mi", "nvidia.com/gpu": "8"}),
+    ],
+)
+def test_kueue(obj, counts, total):
+    sets = kueue.pod_sets(stored(obj).resource)
+    assert [each.pods for each in sets] == counts
+    assert as_quantities(kueue.charge(sets)) == total
