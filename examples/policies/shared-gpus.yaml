@@ -38,4 +38,4 @@ spec:
       resources: {nvidia.com/gpu: "256"}
   - match: {names: ["dev-*"]}
     mode: warn
-    images: null  # lifts the restriction
+    images: {allowed: null}  # lifts the restriction

@@ -7,7 +7,6 @@ from tests.support.variations import with_value
 
 GROUP = ("spec", "workerGroupSpecs", 0)
 LIMITS = (*GROUP, "template", "spec", "containers", 0, "resources", "limits")
-NOT_WHOLE = {"start-value-invalid", "autoscaler-cannot-read"}
 BROKEN = manifest(
     metadata={"name": "too.dotted", "finalizers": ["ray.io/cleanup"]},
     cluster={"enableInTreeAutoscaling": True},
@@ -43,11 +42,11 @@ def test_old_faults_do_not_deny(path, value):
     ("path", "value", "rules"),
     [
         ((*GROUP, "numOfHosts"), 0, {"num-of-hosts"}),
-        ((*GROUP, "rayStartParams", "num-cpus"), "500m", NOT_WHOLE),
+        ((*GROUP, "rayStartParams", "num-cpus"), "500m", {"start-value-invalid"}),
         (
             GROUP[:2],
             [BROKEN_GROUP, BROKEN_GROUP | {"groupName": "copy"}],
-            NOT_WHOLE | {"resources-invalid"},
+            {"start-value-invalid", "autoscaler-cannot-read", "resources-invalid"},
         ),
     ],
 )

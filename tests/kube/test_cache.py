@@ -4,11 +4,12 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.eventually import eventually
-from tests.support.podgroups import VOLCANO, open_crd
+from tests.support.podgroups import VOLCANO
 from webhook.kube.cache import WatchCache
 from webhook.kube.client import Client, with_label
 from webhook.kube.errors import ExpiredError
 from webhook.kube.kinds import Kind
+from webhook.sandbox.podgroups import open_crd
 
 CONFIG_MAP = Kind("v1", "ConfigMap")
 

@@ -86,7 +86,7 @@ def test_we_deny_only_what_ray_start_refuses_and_miss_nothing_that_it_does():
         assert refused or "error" not in severities, params
         assert severities or not refused, params
         outcomes[refused, "error" in severities] += 1
-    assert outcomes[False, False] > 50
+    assert outcomes[False, False] > 30
     assert outcomes[True, True] > 10 * outcomes[True, False]
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 
 from tests.support.eventually import eventually
 from tests.support.programs import require_control_plane
-from tests.support.served import MountedPolicy, log_entries, metric
+from tests.support.served import MountedPolicy, keep_alive, log_entries, metric
 from webhook.kube.kinds import Kind
 from webhook.ray.schema.crds import build_crds
 from webhook.sandbox import webhooks
@@ -28,16 +28,28 @@ def running_gate(policy=None, reconcile="off", crds=None, flags=(), api_server_f
     require_control_plane()
     with ControlPlane(api_server_flags) as plane:
         plane.install_crds(build_crds() if crds is None else crds)
-        yield Gate(plane, policy, [f"--reconcile={reconcile}", *flags])
+        with keep_alive(plane) as api:
+            yield Gate(plane, api, policy, [f"--reconcile={reconcile}", *flags])
 
 
 class Gate:
-    def __init__(self, plane, policy, flags):
+    def __init__(self, plane, api, policy, flags):
+        self.api = api
         self.plane = plane
         self.kubectl = plane.kubectl
         self.policy = MountedPolicy(plane.folder / "policy", policy)
         self.server = start_raygate(plane, [f"--policy={self.policy.file}", *flags])
         webhooks.register(plane, self.server)
+
+    @contextmanager
+    def bypassed(self):
+        """As it was before raygate was installed."""
+        self.kubectl(
+            "delete", "mutatingwebhookconfiguration,validatingwebhookconfiguration", "raygate"
+        )
+        webhooks.wait_until_in_force(self.plane)
+        yield
+        webhooks.register(self.plane, self.server)
 
     def create(self, obj, namespace="default", dry_run=False):
         """The object as the API server stores it."""
@@ -46,6 +58,12 @@ class Gate:
 
     def get(self, obj):
         return self.plane.request("GET", _path(obj))
+
+    def list(self, kind, namespace):
+        return self.plane.request("GET", kind.path(namespace))["items"]
+
+    def delete(self, obj):
+        return self.plane.request("DELETE", _path(obj))
 
     def patch(self, obj, changes):
         """A JSON merge patch."""

@@ -1,26 +1,21 @@
-"""Stand-ins for the schedulers' PodGroup CRDs: the real names, with open schemas."""
+"""The schedulers' PodGroup kinds and their CRDs."""
 
+import yaml
+
+from tests.support.shared import UPSTREAM
 from webhook.kube.kinds import Kind
+from webhook.sandbox.podgroups import podgroup_crds
 
 KOORDINATOR = Kind("scheduling.sigs.k8s.io/v1alpha1", "PodGroup")
 VOLCANO = Kind("scheduling.volcano.sh/v1beta1", "PodGroup")
 COSCHEDULING = Kind("scheduling.x-k8s.io/v1alpha1", "PodGroup")
 
 
-def open_crd(kind):
-    schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    version = {"name": kind.api_version.split("/")[1], "served": True, "storage": True}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {
-            "name": str(kind),
-            "annotations": {"api-approved.kubernetes.io": "unapproved, for tests"},
-        },
-        "spec": {
-            "group": kind.group,
-            "scope": "Namespaced",
-            "names": {"kind": kind.name, "plural": kind.plural},
-            "versions": [{**version, "schema": {"openAPIV3Schema": schema}}],
-        },
-    }
+def best_podgroup_crds():
+    """The real ones where they are at hand, else stand-ins with open schemas."""
+    files = sorted((UPSTREAM / "crds").glob("scheduling.*.yaml"))
+    crds = [yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files]
+    for crd in crds:
+        approval = {"api-approved.kubernetes.io": "unapproved, for tests"}
+        crd["metadata"]["annotations"] = approval | crd["metadata"].get("annotations", {})
+    return crds or podgroup_crds()

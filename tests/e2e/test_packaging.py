@@ -1,0 +1,115 @@
+"""raygate installed outside the checkout, and the demo."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support.builders import manifest
+from tests.support.programs import require_control_plane
+from tests.support.reviews import review
+from tests.support.shared import ROOT
+from webhook.sandbox.server import RAYGATE, Server
+from webhook.sandbox.workspace import Workspace
+
+SOURCES = ("pyproject.toml", "README.md", "webhook")
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def copy(name, target):
+    if (ROOT / name).is_dir():
+        shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("__pycache__"))
+    else:
+        shutil.copy(ROOT / name, target)
+
+
+def check_and_serve(program, folder):
+    checked = subprocess.run(
+        [program, "check", ROOT / "examples"], cwd=folder, capture_output=True, text=True
+    )
+    assert (checked.returncode, checked.stderr) == (1, "")
+    assert "3 errors" in checked.stdout
+    run(program, "certs", cwd=folder)
+    with closing(Workspace()) as workspace:
+        command = [program, "serve", f"--cert-dir={folder / 'certs'}"]
+        server = Server(workspace, command, (folder / "certs/ca.crt").read_text)
+        server.wait_until_ready()
+        reply = server.request("POST", "/validate", review(manifest(worker={"numOfHosts": 0})))
+        assert reply.body["response"]["status"]["code"] == 422
+
+
+def from_wheel(source):
+    run(sys.executable, "-m", "build", "--wheel", cwd=source)
+    return next(source.glob("dist/*.whl"))
+
+
+def from_git(source):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "--no-verify", "-m", "All"]):
+        run("git", *command, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [from_wheel, from_git])
+def test_check_and_serve_work_once_installed(package, tmp_path):
+    source, venv = tmp_path / "source", tmp_path / "venv"
+    source.mkdir()
+    for name in SOURCES:
+        copy(name, source)
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        venv / "bin/python",
+        "install",
+        "--no-deps",
+        package(source),
+    )
+    shutil.rmtree(source)
+    # The dependencies are borrowed; the image's test installs them afresh.
+    next(venv.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
+    check_and_serve(venv / "bin/raygate", tmp_path)
+
+
+def test_the_image_s_install_steps_and_entry_point(tmp_path):
+    prefix, workdir = str(tmp_path / "opt"), tmp_path / "src"
+    workdir.mkdir()
+    lines = (ROOT / "Dockerfile").read_text().replace("/opt/raygate", prefix).splitlines()
+    steps = [line.split(" ", 1) for line in lines if line and not line.startswith("#")]
+    for verb, rest in steps:
+        if verb == "COPY" and not rest.startswith("--from"):
+            for name in rest.split()[:-1]:
+                copy(name, workdir)
+        elif verb == "RUN":
+            run(sys.executable, *rest.split()[1:], cwd=workdir)
+    shutil.rmtree(workdir)
+    (program,) = json.loads(dict(steps)["ENTRYPOINT"])
+    check_and_serve(Path(program), tmp_path)
+    assert dict(steps)["USER"] == "65532:65532"
+
+
+def test_the_demo_shows_a_denial_defaults_a_sidecar_and_a_gang():
+    require_control_plane()
+    policy = "--policy=examples/policies/demo.yaml"
+    shown = run(*RAYGATE, "sandbox", policy, "--", "sh", "examples/demo.sh", cwd=ROOT)
+    for words in (
+        'The RayCluster "broken" is invalid',
+        "idleTimeoutSeconds: 120",
+        "containers: ray-head autoscaler",
+        "gang.scheduling.koordinator.sh/min-available: 2",
+    ):
+        assert words in shown
