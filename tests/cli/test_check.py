@@ -202,7 +202,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems ignore the cap")
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(BOMB, "alias"), ("a: " + "[" * 10**6, "deep"), ("#" * (2**26 + 1), "64 MiB")],
+    [(BOMB, "alias"), ("a: " + "[" * 10**6, "nesting"), ("#" * (2**26 + 1), "64 MiB")],
     ids=["aliases", "nesting", "size"],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(write, content, cause):

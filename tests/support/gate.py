@@ -41,12 +41,14 @@ class Gate:
         self.server = start_raygate(plane, [f"--policy={self.policy.file}", *flags])
         webhooks.register(plane, self.server)
 
+    def unregister(self):
+        kinds = "mutatingwebhookconfiguration,validatingwebhookconfiguration"
+        self.kubectl("delete", kinds, "raygate")
+
     @contextmanager
     def bypassed(self):
         """As it was before raygate was installed."""
-        self.kubectl(
-            "delete", "mutatingwebhookconfiguration,validatingwebhookconfiguration", "raygate"
-        )
+        self.unregister()
         webhooks.wait_until_in_force(self.plane)
         yield
         webhooks.register(self.plane, self.server)

@@ -82,7 +82,7 @@ def test_after_a_long_sleep_one_step_restores_service(fresh, days):
 
 def test_files_round_trip(fresh):
     changing = fresh.with_new_authority(START)
-    assert Certificates.from_files(changing.files()).files() == changing.files()
+    assert Certificates.from_files(changing.files()) == changing
 
 
 @pytest.mark.parametrize("name", ["ca.crt", "ca.key", "tls.crt", "tls.key"])

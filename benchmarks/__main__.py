@@ -1,0 +1,10 @@
+"""python -m benchmarks [NAME...]. The ten-minute `soak` runs only when it is named."""
+
+import importlib
+import sys
+
+USUAL = ("reviews", "creates", "check", "growth", "converge")
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or USUAL:
+        importlib.import_module(f"benchmarks.{name}").main()
