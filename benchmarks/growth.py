@@ -22,7 +22,7 @@ def check(folder):
 
 
 def cost(folder):
-    seconds = min(timed(check, folder) for _ in range(3))
+    seconds = min(timed(check, folder) for _ in range(7))
     gc.collect()
     tracemalloc.start()
     check(folder)

@@ -1,13 +1,12 @@
 """Clocks, and the line that each figure is printed on."""
 
-import os
 import time
 from pathlib import Path
 
 
 def cpu_seconds(server):
-    fields = Path(f"/proc/{server.process.popen.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    threads = Path(f"/proc/{server.process.popen.pid}/task").iterdir()
+    return sum(int((each / "schedstat").read_text().split()[0]) for each in threads) / 1e9
 
 
 def timed(work, *args):

@@ -17,7 +17,7 @@ from webhook.ray.pods import build_pod
 from webhook.ray.schema import normalise
 from webhook.reconcile.ownership import owned
 
-ROUNDS, PER_ROUND = 5, 1000
+ROUNDS, PER_ROUND = 10, 500
 SETTINGS = settings_of(inputs.GANGED)
 
 

@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from webhook.lazy import lazy
 from webhook.yamlreader import decode
@@ -15,6 +17,7 @@ STDIN_NAME = "<stdin>"
 MAX_FILE_MIB = 64
 
 _MAX_BYTES = MAX_FILE_MIB * 2**20
+_PIECE = 2**16
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -66,12 +69,18 @@ def read_file(path: str) -> File | Unreadable:
     name = STDIN_NAME if path == STDIN else path
     try:
         if path == STDIN:
-            data = sys.stdin.buffer.read(_MAX_BYTES + 1)
+            data = _read_bounded(sys.stdin.buffer)
         else:
             with Path(path).open("rb") as stream:
-                data = stream.read(_MAX_BYTES + 1)
+                data = _read_bounded(stream)
     except OSError as error:
         return Unreadable(name, None, f"cannot be read: {error.strerror}")
     if len(data) > _MAX_BYTES:
         return Unreadable(name, None, f"is larger than {MAX_FILE_MIB} MiB; split it")
     return File(name, decode(data))
+
+
+def _read_bounded(stream: BinaryIO) -> bytes:
+    """In pieces, since `read(n)` sets n bytes aside at once."""
+    pieces = iter(partial(stream.read, _PIECE), b"")
+    return b"".join(islice(pieces, _MAX_BYTES // _PIECE + 1))

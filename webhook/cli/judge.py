@@ -47,7 +47,9 @@ class Judge:
         kind, namespace, name = identity = self._identity(manifest)
         settings = self._policy.for_namespace(namespace, self._namespace_labels.get(namespace))
         obj = _as_received(manifest, identity)
-        findings = self._offline_findings(manifest, obj, settings, namespace)
+        normal, faults = normalise(obj)
+        findings = self._offline_findings(manifest, Resource(normal, settings, namespace))
+        obj = obj if faults else normal  # With the CRD's defaults, as a webhook would get it.
         old = self._stored(identity, settings)
         if old:
             obj = _as_update(obj, old)
@@ -64,12 +66,9 @@ class Judge:
         namespace = manifest.text("metadata", "namespace") or self._namespace
         return meant_kind(manifest.obj) or "", namespace, manifest.text("metadata", "name")
 
-    def _offline_findings(
-        self, manifest: Manifest, obj: Obj, settings: Settings, namespace: str
-    ) -> list[Finding]:
-        crd = self._crds.get(obj["kind"])
-        resource = Resource(normalise(obj)[0], settings, namespace)
-        unknown = unknown_fields(manifest.obj | {"kind": obj["kind"]}, crd)
+    def _offline_findings(self, manifest: Manifest, resource: Resource) -> list[Finding]:
+        crd = self._crds.get(resource.kind)
+        unknown = unknown_fields(manifest.obj | {"kind": resource.kind}, crd)
         written = Written(manifest.document, resource, unknown, crd)
         return engine.to_findings(engine.run(written_rule, written), resource)
 

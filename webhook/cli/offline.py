@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,9 +71,9 @@ def run(
         raise click.UsageError("standard input can be read only once")
     policy = _policy(policy_file).overridden(scheduler=batch_scheduler)
     crds = [each for path in crd for each in _ray_crds(path)]
-    inputs, before = load(paths), load(old)
+    with _no_collections():
+        inputs, before = load(paths), load(old)
     judge = Judge(policy, namespace or "default", inputs, before, crds)
-    gc.freeze()  # The documents live to the end, so the collector need not visit them again.
     admitted = [judge.admit(each) for each in with_progress(inputs.resources, "Checking")]
     report = Report(
         verdicts=[*map(judge_policy, inputs.policies), *(each.verdict for each in admitted)],
@@ -92,6 +93,17 @@ def write_aside(report: Report) -> None:
     if any(report.findings()) or not report.resources:
         screen = Screen(sys.stderr)
         screen.write("\n" * bool(report.resources) + text.render(report, screen))
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """The documents live to the end, so the collector need never visit them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _policy(file: Path | None) -> Policy:

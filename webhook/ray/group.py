@@ -87,8 +87,11 @@ class Group:
     @property
     def customises_start(self) -> bool:
         """Otherwise all of `ray start`'s arguments are KubeRay's, and valid."""
-        own = self.container
-        return bool(self.params) or "resources" in self.spec or "command" in own or "args" in own
+        return bool(self.params) or "resources" in self.spec or self.has_own_command
+
+    @property
+    def has_own_command(self) -> bool:
+        return bool(self.container.get("command") or self.container.get("args"))
 
     @lazy
     def start_params(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 MAX_LABEL = 63
 MAX_SUBDOMAIN = 253
@@ -34,6 +35,11 @@ def is_label_value(text: str) -> bool:
 
 def is_label_key(text: str) -> bool:
     """A qualified name: an optional DNS subdomain and a slash, then a name."""
+    return len(text) <= MAX_SUBDOMAIN + 1 + MAX_LABEL and _is_label_key(text)
+
+
+@lru_cache(maxsize=512)  # The same few keys come in every object.
+def _is_label_key(text: str) -> bool:
     prefix, slash, name = text.rpartition("/")
     return bool(name) and is_label_value(name) and (not slash or is_dns_subdomain(prefix))
 

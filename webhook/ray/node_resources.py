@@ -22,7 +22,9 @@ TPU_SELECTORS_OPTIONAL_SINCE = (2, 48, 0)
 READS_GROUP_RESOURCES_SINCE = (2, 51, 0)
 ANY_TPU_SINCE = (2, 56, 0)
 
+_PLAIN = frozenset({"cpu", "memory"})
 STANDARD_PARAMS = {"CPU": "num-cpus", "GPU": "num-gpus", "memory": "memory"}
+_RESOURCE_PARAMS = (*STANDARD_PARAMS.values(), "resources")
 
 
 class Unreadable(NamedTuple):
@@ -42,6 +44,15 @@ def node_resources(group: Group) -> NodeResources:
     reader = _Reader(group, autoscaler_runtime(group.cluster).version)
     reader.read()
     return NodeResources(reader.amounts, reader.unreadable)
+
+
+def unreadable_fields(group: Group) -> list[Unreadable]:
+    """Every release can read a CPU limit, so most groups need no closer look."""
+    only_limits = "resources" not in group.spec and group.params.keys().isdisjoint(_RESOURCE_PARAMS)
+    has_tpu = tpu.RESOURCE in group.limits or tpu.RESOURCE in group.requests
+    if not group.containers or (only_limits and "cpu" in group.limits and not has_tpu):
+        return []
+    return node_resources(group).unreadable
 
 
 class _Reader:
@@ -68,11 +79,11 @@ class _Reader:
 
     def from_container(self) -> None:
         """Read in rising precedence: requests, then limits; the first non-zero device counts."""
-        for section in (self.requests, self.group.limits):
-            if "cpu" in section:
-                self.amounts["CPU"] = _rounded(section["cpu"])
-            if "memory" in section:
-                self.amounts["memory"] = _rounded(section["memory"])
+        either = self.requests | self.group.limits
+        for key, name in (("cpu", "CPU"), ("memory", "memory")):
+            if key in either:
+                self.amounts[name] = _rounded(either[key])
+        for section in (self.requests, self.group.limits) if either.keys() - _PLAIN else ():
             # The API server returns keys sorted, and the first is to win.
             for key in sorted(section, reverse=True):
                 is_tpu = key == tpu.RESOURCE and self.version >= READS_TPUS_SINCE

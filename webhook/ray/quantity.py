@@ -35,6 +35,8 @@ def _parse(text: str) -> int | None:
     if not match:
         return None
     number, exponent, suffix = match.groups()
+    if not exponent and number.isdigit():
+        return min(int(number) * _NANOS.get(suffix, UNIT), MAX_QUANTITY)
     nanos = _ARITHMETIC.multiply(
         decimal.Decimal(number + (exponent or "")), _NANOS.get(suffix, UNIT)
     )

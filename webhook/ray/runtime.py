@@ -33,7 +33,7 @@ class Runtime(NamedTuple):
 def runtime_of(group: Group) -> Runtime:
     container = group.container
     replaced = "PATH" in group.env
-    if "command" in container or "args" in container:
+    if group.has_own_command:
         replaced = replaced or _CHANGES_RAY.search(own_command(group)) is not None
     return _runtime(container.get("image", ""), group.cluster, replaced)
 

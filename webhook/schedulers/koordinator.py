@@ -123,7 +123,7 @@ def surplus_pods(gang: Placement) -> Problems:
     ):
         return
     for group in gang.members:
-        if 0 < group.floor < group.desired_pods:
+        if group.min_replicas < group.replicas and 0 < group.floor < group.desired_pods:
             message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
             yield Problem((*group.path, "replicas"), message)
 

@@ -98,10 +98,11 @@ class Placement:
         """The field by which a template opts out. Its pods are then not counted."""
         if group.pod_spec.get("schedulerName") not in (None, "", self.choice.scheduler_name):
             return (*group.pod_spec_path, "schedulerName")
-        if not group.pod_metadata and "labels" not in group.spec:
-            return None
-        for key, _ in entries(group.own_metadata, self.gang_keys):
-            return group.metadata_path(*key)
+        metadata = group.own_metadata
+        for place in ("labels", "annotations"):
+            for key, value in metadata.get(place, {}).items():
+                if value and (place, key) in self.gang_keys:
+                    return group.metadata_path(place, key)
         return self.scheduler.outside_reason(self, group)
 
     @lazy

@@ -139,6 +139,6 @@ def _tune_interpreter() -> None:
     gc.collect()
     gc.freeze()  # what start-up made lives for ever, so collections need not visit it
     # At the default, 700 new objects, nearly every review would start a collection.
-    gc.set_threshold(20_000)
+    gc.set_threshold(3000)
     # After each system call the event loop waits this long for a busy thread to yield.
     sys.setswitchinterval(0.001)

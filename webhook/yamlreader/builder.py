@@ -98,7 +98,11 @@ class Builder:
         written: dict[str, int] = {}
         while type(event := self._next()) is not MappingEndEvent:
             line = event.start_mark.line + self._first_line
-            key = self._key(event)
+            key = (
+                self._scalar(event, as_json_key)
+                if type(event) is ScalarEvent
+                else self._other_key(event)
+            )
             if key == "<<" and type(event) is ScalarEvent and not event.style:
                 self._merge(mapping, outline, path, line)
                 continue
@@ -113,9 +117,7 @@ class Builder:
             outline[key] = line, inner
         return mapping, outline
 
-    def _key(self, event: Event) -> Any:
-        if type(event) is ScalarEvent:
-            return self._scalar(event, as_json_key)
+    def _other_key(self, event: Event) -> Any:
         if type(event) is AliasEvent:
             value, outline = self._anchored(event)
             if outline is None and value is not None:

@@ -39,13 +39,19 @@ def _has_repeats(value: Obj, shape: Shape) -> bool:
             if _has_repeats(child, field):
                 return True
             continue
-        if len(child) > 1 and field.list_type != "atomic" and any(repeats(child, field.list_keys)):
+        if len(child) > 1 and field.list_type != "atomic" and _may_repeat(child, field.list_keys):
             return True
         if field.items.toward_unique_lists:
             for item in child:
                 if _has_repeats(item, field.items):
                     return True
     return False
+
+
+def _may_repeat(items: list[Any], keys: list[str]) -> bool:
+    return len({item.get(keys[0]) for item in items} if keys else set(items)) < len(items) and any(
+        repeats(items, keys)
+    )
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from webhook.ray.group import Group
 from webhook.ray.memo import once_per_view
-from webhook.ray.start import keeps_own_command, own_command
+from webhook.ray.start import keeps_own_command, overwrites_command, own_command
 from webhook.ray.startup.shell import Command, Ending, Script, read_script
 from webhook.ray.startup.words import Word, literal
 
@@ -57,10 +57,9 @@ _AS_GENERATED = Launch(Style.PARSED, Script((), Ending.COMPLETE))
 
 @once_per_view
 def launch_of(group: Group) -> Launch:
-    text = own_command(group)
-    appended = not keeps_own_command(group)
-    if appended and not (group.container.get("command") or group.container.get("args")):
+    if not (group.has_own_command or overwrites_command(group)):
         return _AS_GENERATED
+    text, appended = own_command(group), not keeps_own_command(group)
     if len(text) > _LONGEST_SCRIPT:
         script = Script((), Ending.NOT_FOLLOWED)
     elif appended:

@@ -6,7 +6,7 @@ from webhook.objects import Obj, dig
 from webhook.ray.autoscaler import autoscaler_version
 from webhook.ray.cluster import Cluster
 from webhook.ray.group import HEAD_GROUP, Group
-from webhook.ray.node_resources import node_resources
+from webhook.ray.node_resources import unreadable_fields
 from webhook.ray.quantity import parse_quantity
 from webhook.ray.rbac import RESIZE_IN_PLACE
 from webhook.ray.runtime import autoscaler_command, autoscaler_runtime
@@ -50,7 +50,7 @@ def _is_certain(cluster: Cluster) -> bool:
 )
 def autoscaler_cannot_read(cluster: Cluster) -> Problems:
     for group in cluster.groups:
-        for each in node_resources(group).unreadable if group.containers else ():
+        for each in unreadable_fields(group):
             yield Problem(each.path, *_CAUSES[each.cause], _is_certain(cluster))
 
 
@@ -65,7 +65,8 @@ def autoscaler_cannot_read(cluster: Cluster) -> Problems:
 )
 def autoscaler_gcs_port(cluster: Cluster) -> Problems:
     head = cluster.head
-    if not head.customises_start or "--gcs-address" in autoscaler_command(cluster):
+    may_move = "port" in head.params or head.has_own_command
+    if not may_move or "--gcs-address" in autoscaler_command(cluster):
         return
     if (port := listening_ports(head).get("port", 6379)) != 6379:
         call = start_call(head)

@@ -12,6 +12,7 @@ from webhook.ray.images import format_version
 from webhook.ray.node_resources import READS_GROUP_RESOURCES_SINCE
 from webhook.ray.runtime import autoscaler_runtime
 from webhook.ray.start import is_gpu_key
+from webhook.ray.version import Version
 from webhook.rules.registry import WARNING, Problem, Problems, autoscaler_rule, cluster_rule
 
 _AUTOSCALED = "cluster: {enableInTreeAutoscaling: true}\n"
@@ -71,23 +72,24 @@ def autoscaler_resource_name(cluster: Cluster) -> Problems:
 )
 def autoscaler_too_old(cluster: Cluster) -> Problems:
     version = autoscaler_runtime(cluster).version
+    if version < READS_GROUP_RESOURCES_SINCE:
+        yield from _ignored_fields(cluster, version)
+    for group in cluster.workers:
+        scales_slices = group.num_of_hosts > 1 and group.floor < group.ceiling
+        if scales_slices and autoscaler_version(cluster) == "v1":
+            message = "is ignored by autoscaler v1, which adds a replica for each pod that it wants"
+            yield Problem((*group.path, "numOfHosts"), message)
+
+
+def _ignored_fields(cluster: Cluster, version: Version) -> Problems:
     ignored = f"is ignored by the autoscaler of Ray {format_version(version)}"
     if version < V2_SINCE and requested_version(cluster) == "v2":
         yield Problem((*cluster.path, "autoscalerOptions", "version"), ignored)
-    since = {
-        "resources": READS_GROUP_RESOURCES_SINCE,
-        "idleTimeoutSeconds": GROUP_IDLE_TIMEOUT_SINCE,
-    }
     for group in cluster.workers:
-        for field, least in since.items():
-            if version < least and group.spec.get(field):
-                yield Problem((*group.path, field), ignored)
-        scales_slices = group.num_of_hosts > 1 and group.floor < group.ceiling
-        if scales_slices and autoscaler_version(cluster) == "v1":
-            message = (
-                "is ignored by autoscaler v1, which adds a whole replica for each pod it wants"
-            )
-            yield Problem((*group.path, "numOfHosts"), message)
+        if group.spec.get("resources"):
+            yield Problem((*group.path, "resources"), ignored)
+        if version < GROUP_IDLE_TIMEOUT_SINCE and "idleTimeoutSeconds" in group.spec:
+            yield Problem((*group.path, "idleTimeoutSeconds"), ignored)
 
 
 @autoscaler_rule(

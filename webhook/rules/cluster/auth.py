@@ -17,11 +17,10 @@ _KUBERNETES_TOKENS_SINCE = (2, 55, 0)
     fix="Set authOptions.mode: token, and rayVersion to the image's Ray version.",
     failing="cluster: {rayVersion: null, authOptions: {mode: token}}",
     passing="cluster: {authOptions: {mode: token}}",
+    when=["authOptions"],
 )
 def auth_options_invalid(cluster: Cluster) -> Problems:
-    if (options := cluster.spec.get("authOptions")) is None:
-        return
-    path = (*cluster.path, "authOptions")
+    options, path = cluster.spec["authOptions"], (*cluster.path, "authOptions")
     if not options.get("enableK8sTokenAuth"):
         if cluster.token_auth:
             yield from needs_ray(cluster, _TOKENS_SINCE, (*path, "mode"))

@@ -4,7 +4,7 @@ from webhook.ray.autoscaler import V2_SWITCH
 from webhook.ray.cluster import Cluster
 from webhook.rules.cluster.ray_version import needs_ray
 from webhook.rules.cluster.reserved import entries_named
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.rules.registry import ERROR, Problem, Problems, autoscaler_rule, cluster_rule
 
 _GENERATED_COMMAND = "KUBERAY_GEN_AUTOSCALER_START_CMD"
 _PRIORITY_SINCE = (2, 56, 0)
@@ -93,7 +93,7 @@ def _asks_for_v2(cluster: Cluster) -> bool:
     return cluster.autoscaler_options.get("version") == "v2" or _switched_on(cluster)
 
 
-@cluster_rule(
+@autoscaler_rule(
     "autoscaler-restart-policy",
     ERROR,
     reason="The autoscaler takes a pod for one Ray node, so a worker that restarts in place may"
@@ -110,8 +110,6 @@ def _asks_for_v2(cluster: Cluster) -> bool:
     """,
 )
 def autoscaler_restart_policy(cluster: Cluster) -> Problems:
-    if not cluster.autoscaling:
-        return
     for group in cluster.groups:
         policy = group.pod_spec.get("restartPolicy")
         if not policy or policy == "Never":

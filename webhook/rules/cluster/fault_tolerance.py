@@ -102,10 +102,10 @@ def redis_address_missing(cluster: Cluster) -> Problems:
         policy: {kuberay: {featureGates: {GCSFaultToleranceEmbeddedStorage: true}}}
         cluster: {gcsFaultToleranceOptions: {backend: rocksdb, storage: {size: 1Gi}}}
     """,
+    when=["gcsFaultToleranceOptions"],
 )
 def gcs_storage_invalid(cluster: Cluster) -> Problems:
-    if not (options := cluster.spec.get(OPTIONS)):
-        return
+    options = cluster.spec[OPTIONS]
     if options.get("backend") == "rocksdb":
         yield from _rocksdb_options(cluster, options)
         yield from _rocksdb_head(cluster)

@@ -46,10 +46,10 @@ _NEEDED_BY_AZURE_MODE = {
               image: collector:v1
               env: [{name: STORAGE_BACKEND, value: s3}, {name: S3_REGION, value: eu-west-1}]
     """,
+    when=["historyServerOptions"],
 )
 def history_collector_invalid(cluster: Cluster) -> Problems:
-    if (options := cluster.spec.get("historyServerOptions")) is None:
-        return
+    options = cluster.spec["historyServerOptions"]
     path = (*cluster.path, "historyServerOptions", "collectorOptions")
     if (collector := options.get("collectorOptions")) is None:
         yield Problem(path, "is required")

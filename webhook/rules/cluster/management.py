@@ -43,9 +43,10 @@ def managed_by_unknown(resource: Resource) -> Problems:
     fix="Remove it. A RayService has its own spec.upgradeStrategy.",
     failing="{kind: RayService, cluster: {upgradeStrategy: {type: Recreate}}}",
     passing="{kind: RayService, spec: {upgradeStrategy: {type: NewCluster}}}",
+    when=["upgradeStrategy"],
 )
 def child_upgrade_strategy(cluster: Cluster) -> Problems:
-    if "type" not in cluster.spec.get("upgradeStrategy", ()):
+    if "type" not in cluster.spec["upgradeStrategy"]:
         return
     if cluster.origin in ("RayJob", "RayService") and cluster.is_created:
         path = (*cluster.path, "upgradeStrategy", "type")

@@ -25,10 +25,10 @@ _UNRESTRICTED = {"DenyAllEgress": "ingress", "DenyAllIngress": "egress"}
         policy: {kuberay: {featureGates: {RayClusterNetworkPolicy: true}}}
         cluster: {networkPolicy: {mode: DenyAll, head: {egressRules: [{}]}}}
     """,
+    when=["networkPolicy"],
 )
 def network_policy_invalid(cluster: Cluster) -> Problems:
-    if (policy := cluster.spec.get("networkPolicy")) is None:
-        return
+    policy = cluster.spec["networkPolicy"]
     path = (*cluster.path, "networkPolicy")
     mode = policy.get("mode", "")
     for role in ("head", "worker"):

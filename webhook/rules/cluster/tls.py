@@ -24,9 +24,10 @@ _VARIABLES = frozenset(entry["name"] for entry in TLS_ENV)
         policy: {kuberay: {featureGates: {RayClusterMTLS: true}}}
         cluster: {tlsOptions: {enabled: true}}
     """,
+    when=["tlsOptions"],
 )
 def tls_options_conflict(cluster: Cluster) -> Problems:
-    if "tlsOptions" not in cluster.spec or not uses_tls(cluster):
+    if not uses_tls(cluster):
         return
     containers = [(group.container, group.container_path) for group in cluster.groups]
     autoscaler = (cluster.spec.get("autoscalerOptions", {}), (*cluster.path, "autoscalerOptions"))

@@ -23,6 +23,7 @@ _ON_HEAD = _METRICS | {
     "dashboard": "dashboard-port",
     "client": "ray-client-server-port",
 }
+_USUAL = {"metrics": 8080, "gcs": 6379, "gcs-server": 6379, "dashboard": 8265, "client": 10001}
 
 
 @ray_rule(
@@ -37,7 +38,10 @@ _ON_HEAD = _METRICS | {
 )
 def port_mismatch(group: Group) -> Problems:
     own = group.container.get("ports", ())
-    if not (own or any("port" in key for key in group.params)) or not start_call(group).complete:
+    if group.has_own_command or any("port" in key for key in group.params):
+        if not start_call(group).complete:
+            return
+    elif all(_USUAL.get(port.get("name")) in (None, port.get("containerPort")) for port in own):
         return
     indexes = {port.get("name"): index for index, port in enumerate(own)}
     declared = head_ports(group.cluster) if group.is_head else {"metrics": 8080}

@@ -13,6 +13,7 @@ from webhook.rules.registry import Problem, Problems
 Check = Callable[[Any, FieldPath], Iterable[Problem]]
 
 INT32_MAX = 2**31 - 1
+_UNSET: tuple[object, ...] = (None, "", [])
 _PLACEHOLDER = re.compile(r"\$\{?[A-Z_][A-Z0-9_]")
 
 
@@ -24,7 +25,7 @@ def struct(
     def check(value: Obj, path: FieldPath) -> list[Problem]:
         found: list[Problem] = []
         for key in required:
-            if value.get(key) in (None, "", []):
+            if value.get(key) in _UNSET:
                 found.append(Problem((*path, key), "is required", f"Set {key}."))
         for key, field in value.items():
             if key in fields and (field != "" or key in pointers):
@@ -37,9 +38,11 @@ def struct(
 
 
 def each(check: Check) -> Check:
-    def check_all(values: list[Any], path: FieldPath) -> Problems:
+    def check_all(values: list[Any], path: FieldPath) -> list[Problem]:
+        found: list[Problem] = []
         for index, value in enumerate(values):
-            yield from check(value, (*path, index))
+            found += check(value, (*path, index))
+        return found
 
     return check_all
 
@@ -64,9 +67,10 @@ def holds(test: Callable[[Any], object], fault: str, hint: str = "") -> Check:
 
 
 def one_of(*allowed: str) -> Check:
-    def check(value: str, path: FieldPath) -> Problems:
-        if value not in allowed:
-            yield Problem(path, f"{shown(value)} is not supported", faults.one_of(value, allowed))
+    def check(value: str, path: FieldPath) -> tuple[Problem, ...]:
+        if value in allowed:
+            return ()
+        return (Problem(path, f"{shown(value)} is not supported", faults.one_of(value, allowed)),)
 
     return check
 
@@ -77,8 +81,10 @@ def between(least: int, most: int = INT32_MAX) -> Check:
 
 
 def exactly_one(*keys: str, or_none: bool = False) -> Check:
+    choices = frozenset(keys)
+
     def check(value: Obj, path: FieldPath) -> Problems:
-        given = [key for key in value if key in keys]
+        given = [key for key in value if key in choices]
         if len(given) > 1:
             yield Problem((*path, given[1]), f"cannot be combined with {given[0]}", "Keep one.")
         elif not given and not or_none:

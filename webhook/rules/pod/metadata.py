@@ -64,9 +64,9 @@ def pod_metadata_invalid(template: Template) -> Problems:
         return
     path, group = (*template.path, "metadata"), template.group
     yield from _POD_METADATA(metadata, path)
-    replaced = (*_OVERWRITTEN, *group.spec.get("labels", ())) if group else ()
-    kept = {key: text for key, text in metadata.get("labels", {}).items() if key not in replaced}
-    yield from label_map(kept, (*path, "labels"))
+    for problem in label_map(metadata.get("labels", {}), (*path, "labels")):
+        if not group or problem.path[-1] not in (*_OVERWRITTEN, *group.spec.get("labels", ())):
+            yield problem
     if group and group.is_head and metadata.get("name"):
         yield from DNS_NAME(metadata["name"], (*path, "name"))
     for key, value in metadata.get("annotations", {}).items():

@@ -59,14 +59,19 @@ def mount_invalid(container: Container) -> Problems:
     yield from _MOUNTS(mounts, path)
     if container.role == "options":  # Elsewhere the CRD sees to this.
         yield from unique("mountPath")(mounts, path)
-    privileged = dig(container.spec, "securityContext", "privileged")
+    declared = _declared(container.template)
     for index, mount in enumerate(mounts):
-        yield from _undeclared(mount.get("name"), (*path, index, "name"), container.template)
-        if mount.get("mountPropagation") == "Bidirectional" and not privileged:
+        if mount.get("name") and mount["name"] not in declared:
+            yield from _undeclared(mount["name"], (*path, index, "name"), container.template)
+        if mount.get("mountPropagation") == "Bidirectional" and not _is_privileged(container):
             message = "can be Bidirectional only in a privileged container"
             yield Problem((*path, index, "mountPropagation"), message, "Use HostToContainer.")
     if "volumeDevices" in container.spec:
         yield from _devices(container, mounts)
+
+
+def _is_privileged(container: Container) -> bool:
+    return bool(dig(container.spec, "securityContext", "privileged"))
 
 
 @once_per_view
@@ -74,10 +79,8 @@ def _declared(template: Template) -> dict[str, Obj]:
     return {volume.get("name", ""): volume for volume in template.spec.get("volumes", ())}
 
 
-def _undeclared(name: str | None, path: FieldPath, template: Template) -> Problems:
+def _undeclared(name: str, path: FieldPath, template: Template) -> Problems:
     declared = _declared(template)
-    if not name or name in declared:
-        return
     added = template.real_spec.get("volumes", [])[len(template.spec.get("volumes", ())) :]
     if all(volume["name"] != name for volume in added):
         meant = len(declared) < _MOST_SUGGESTIONS and closest(name, declared)

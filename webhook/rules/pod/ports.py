@@ -46,9 +46,9 @@ def port_invalid(container: Container) -> Problems:
 )
 def host_port_conflict(template: Template) -> Problems:
     with_ports = [each for each in template.containers if "ports" in each.spec]
-    if not with_ports:
-        return
     on_host = template.spec.get("hostNetwork", False)
+    if not on_host and not any("hostPort" in port for c in with_ports for port in c.spec["ports"]):
+        return
     together = [each for each in with_ports if each.role == "containers"]
     added = [(METRICS_PORT, template.spec_path)] if _gets_metrics_port(template) else []
     yield from _clashes([*added, *_ports(*together)], on_host)

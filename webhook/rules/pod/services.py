@@ -91,8 +91,11 @@ _PORT = struct(
 )
 def head_service_invalid(cluster: Cluster) -> Problems:
     head = cluster.head
-    shaped = "headService" in head.spec or "serviceType" in head.spec or "ports" in head.container
-    if cluster.is_created and (shaped or "headServiceAnnotations" in cluster.spec):
+    if not cluster.is_created:
+        return
+    shaped = "headService" in head.spec or "serviceType" in head.spec
+    ports = head_ports(cluster)
+    if shaped or "headServiceAnnotations" in cluster.spec or len({*ports.values()}) < len(ports):
         given, path = head.spec.get("headService", {}), (*head.path, "headService")
         annotations = cluster.spec.get("headServiceAnnotations", {})
         yield from annotation_map(annotations, (*cluster.path, "headServiceAnnotations"))

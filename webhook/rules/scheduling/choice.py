@@ -81,12 +81,9 @@ def gang_needs_loop(cluster: Cluster) -> Problems:
 )
 def group_outside_gang(cluster: Cluster) -> Problems:
     placement = placement_of(cluster)
-    if (
-        placement.is_ours
-        and placement.choice.gang
-        and cluster.settings.scheduler.gang != "required"
-    ):
-        for group in cluster.groups:
+    optional = cluster.settings.scheduler.gang != "required"
+    if placement.is_ours and placement.choice.gang and optional:
+        for group in cluster.groups if len(placement.members) < len(cluster.groups) else ():
             if path := placement.outside_reason(group):
                 yield Problem(path, f"keeps the group out of the {placement.choice.scheduler} gang")
 
@@ -104,7 +101,8 @@ def group_outside_gang(cluster: Cluster) -> Problems:
     when=["enableInTreeAutoscaling"],
 )
 def gang_without_workers(cluster: Cluster) -> Problems:
-    if not cluster.resource.stored and (gang := gang_of(cluster)):
+    surplus = any(group.replicas and not group.min_replicas for group in cluster.workers)
+    if surplus and not cluster.resource.stored and (gang := gang_of(cluster)):
         for group in gang.members:
             if group.desired_pods and group.name not in gang.floors:
                 message = f"is 0, so the gang covers none of the group's {group.desired_pods} pods"

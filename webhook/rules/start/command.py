@@ -3,6 +3,7 @@
 from webhook.objects import dig
 from webhook.ray import labels
 from webhook.ray.group import Group
+from webhook.ray.start import overwrites_command
 from webhook.ray.startup.call import command_path, start_call
 from webhook.ray.startup.launch import (
     GENERATED_COMMAND,
@@ -30,9 +31,9 @@ _HOURS = 3600
     passing="headContainer: {command: [pip, install, pandas]}",
 )
 def ray_never_starts(group: Group) -> Problems:
-    launch = launch_of(group)
-    if launch.appended and not launch.script.commands and launch.style is Style.PARSED:
+    if not (group.has_own_command or overwrites_command(group)):
         return
+    launch = launch_of(group)
     # A script that we cannot see into, or a hook, may start Ray by itself.
     certain = group.gets_pods and not dig(group.container, "lifecycle", "postStart")
     path = command_path(group)
