@@ -4,3 +4,5 @@ kind: Kustomization
 resources:
 - namespace.yaml
 - raygate.yaml
+images:
+- {name: raygate, newName: raygate}  # Put your registry's name for it in newName.

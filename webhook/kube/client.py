@@ -113,16 +113,22 @@ class Client:
         """One consistent, current list, a page at a time."""
         query = {**(query or {}), "limit": str(_PAGE_SIZE)}
         while True:
-            page = self._call("GET", f"{kind.path(namespace)}?{urlencode(query)}")
-            for item in page["items"]:  # Lists of built-in kinds leave these two out.
-                item["apiVersion"], item["kind"] = kind
+            page = self._page(kind, namespace, query)
             yield page
             if not page["metadata"].get("continue"):
                 return
             query["continue"] = page["metadata"]["continue"]
 
     def list(self, kind: Kind, namespace: str = "", query: Query | None = None) -> list[Obj]:
-        return [item for page in self.pages(kind, namespace, query) for item in page["items"]]
+        """A short, current list. Unpaged, so the API server can answer from its cache."""
+        items: list[Obj] = self._page(kind, namespace, query or {})["items"]
+        return items
+
+    def _page(self, kind: Kind, namespace: str, query: Query) -> Obj:
+        page = self._call("GET", f"{kind.path(namespace)}?{urlencode(query)}")
+        for item in page["items"]:  # Lists of built-in kinds leave these two out.
+            item["apiVersion"], item["kind"] = kind
+        return page
 
     def watch(self, kind: Kind, since: str, query: Query | None = None) -> Watch:
         """The changes in all namespaces after resource version `since`."""

@@ -99,5 +99,9 @@ class Plan:
         return any(isinstance(action, CreateReplica | Delete) for action in self.actions)
 
     @property
+    def deletes(self) -> bool:
+        return any(isinstance(each, Delete) for each in self.actions)
+
+    @property
     def deletes_more_than_pods(self) -> bool:
         return any(isinstance(each, Delete) and each.obj["kind"] != "Pod" for each in self.actions)

@@ -4,12 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from webhook.kube.backoff import backoff
 from webhook.kube.cache import Key
-from webhook.kube.errors import ApiError, ConflictError
+from webhook.kube.errors import ApiError, ConflictError, NotFoundError
 from webhook.objects import Obj, dig
 from webhook.policy import Settings
 from webhook.ray.cluster import Cluster
@@ -114,7 +115,7 @@ class Reconciler:
         # Our own failed writes cause events too, so during a backoff we only report.
         acting = not memory.wait
         if acting and planned.is_risky:
-            observed = self._observer.current(key, everything=planned.deletes_more_than_pods)
+            observed = self._confirmed(key, observed, planned)
             settings, planned = self._plan(key, observed)
         if acting:
             outcome = self._writer.apply(planned)
@@ -126,6 +127,26 @@ class Reconciler:
             memory.fail()
         elif acting:
             memory.attempts = 0
+
+    def _confirmed(self, key: Key, observed: Observed, planned: Plan) -> Observed:
+        """What it is safe to create or delete pods from, however stale the caches are.
+
+        Listing a cluster's pods can make the API server read all of the namespace's. A new cluster
+        is spared that: it gets a status before its first pod, so one without a status has no pods.
+        """
+        if planned.status_of and not planned.deletes:
+            with suppress(ConflictError, NotFoundError):
+                if claimed := self._claim(observed.cluster):
+                    return replace(observed, cluster=claimed)
+        current = self._observer.current(key, everything=planned.deletes_more_than_pods)
+        claimed = self._claim(current.cluster) if planned.status_of else None
+        return replace(current, cluster=claimed or current.cluster)
+
+    def _claim(self, stored: Obj | None) -> Obj | None:
+        if stored is None or stored.get("status"):
+            return None
+        first = {"observedGeneration": stored["metadata"]["generation"]}
+        return self._writer.set_status(stored, first)
 
     def _plan(self, key: Key, observed: Observed) -> tuple[Settings, Plan]:
         # A cluster's namespace may be gone with it, and then settings play no part.
@@ -157,7 +178,8 @@ class Reconciler:
         if planned.status_of and version != memory.superseded_version:
             existing = [*observed.pods, *observed.objects, *outcome.created]
             if changes := _status_changes(planned.status_of, stored, existing, problems, now):
-                self._writer.set_status(stored, changes)
+                with suppress(ConflictError, NotFoundError):  # That change brings another pass.
+                    self._writer.set_status(stored, changes)
                 memory.superseded_version = version
         notices = [*problems, *planned.notices, *memory.violations.values()]
         memory.told &= set(notices)

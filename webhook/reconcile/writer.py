@@ -63,12 +63,11 @@ class Writer:
                 self._run(group, outcome)
         return outcome
 
-    def set_status(self, cluster: Obj, changes: Obj) -> None:
-        """Does nothing if the cluster has changed, since that change brings another pass."""
+    def set_status(self, cluster: Obj, changes: Obj) -> Obj:
+        """Raises ConflictError if the cluster has changed since it was read."""
         version = {"resourceVersion": cluster["metadata"]["resourceVersion"]}
         self._before("patch", f"{Kind.of(cluster).plural}/status")
-        with suppress(ConflictError, NotFoundError):
-            self._client.patch(cluster, {"metadata": version, "status": changes}, "status")
+        return self._client.patch(cluster, {"metadata": version, "status": changes}, "status")
 
     def tell(self, cluster: Obj, notice: Notice, now: str) -> None:
         """The Event is named after what it says, so a new leader cannot repeat it."""
