@@ -91,6 +91,20 @@ def test_an_unreadable_file_is_named_and_stops_no_other(write):
     assert "error[num-of-hosts]" in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ("apiVersion", "```yaml\napiVersion", "a.yaml:1: this is a Markdown code fence"),
+        ("kind: ", "kind:\xa0", "a.yaml:2: this line has a no-break space"),
+        ("kind: RayCluster", "kind: \uff32\uff41\uff59", "a.yaml:2: error[unknown-kind]"),
+    ],
+)
+def test_a_slip_from_pasting_is_named(write, before, after, cause):
+    result = raygate("check", write("a.yaml", yaml.safe_dump(GOOD).replace(before, after)))
+    assert result.exit_code
+    assert cause in result.output
+
+
 def test_finding_nothing_is_said_plainly(write):
     assert raygate("check", write("a.yaml", CONFIG_MAP)).stdout.startswith("Found no Ray resource")
 

@@ -14,7 +14,7 @@ from webhook.kube.kinds import RAY_CLUSTER, Kind
 from webhook.objects import named
 from webhook.policy import Settings
 from webhook.ray.pods import build_pod
-from webhook.ray.resource import is_ray_resource
+from webhook.rules.offline import meant_kind
 from webhook.sandbox.control_plane import RequestError
 from webhook.yamlreader import read_documents
 
@@ -191,9 +191,7 @@ def test_check_and_the_webhook_agree_on_every_case_and_sample(gate, namespace, t
     gate.set_policy({"scheduler": {"gang": "optIn"}})  # so that the loop's mode plays no part
     compared = 0
     for file in (*sorted((ROOT / "tests/cases").glob("*.yaml")), *SAMPLES):
-        (obj,) = (
-            each.value for each in read_documents(file.read_text()) if is_ray_resource(each.value)
-        )
+        (obj,) = (each.value for each in read_documents(file.read_text()) if meant_kind(each.value))
         obj["metadata"].pop("namespace", None)
         offline = checked(f"--policy={gate.policy.file}", file)["findings"]
         expected = {(each["severity"], each["rule"]) for each in offline}

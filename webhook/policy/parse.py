@@ -8,6 +8,7 @@ from webhook.policy.document import Fault, read, unknown_key
 from webhook.policy.model import Settings
 from webhook.policy.resolve import Match, Policy
 from webhook.policy.values import value_faults
+from webhook.ray.schema.faults import shown
 
 API_VERSION = "raygate.io/v1alpha1"
 _HEADER = {"apiVersion": API_VERSION, "kind": "Policy"}
@@ -41,7 +42,10 @@ def parse_policy(document: Any) -> Policy:
 
 def _header_faults(document: Obj) -> list[Fault]:
     faults: list[Fault] = [
-        ((key,), f"must be {wanted}")
+        (
+            (key,),
+            f"is {shown(document[key]) if key in document else 'missing'}, but must be {wanted}",
+        )
         for key, wanted in _HEADER.items()
         if document.get(key) != wanted
     ]

@@ -21,16 +21,6 @@ RANDOM_SUFFIX = "xxxxx"
 _CRON_SUFFIX = "00000000"
 
 
-def is_ray_resource(obj: Obj) -> bool:
-    api_version, kind = obj.get("apiVersion"), obj.get("kind")
-    return (
-        isinstance(api_version, str)
-        and isinstance(kind, str)
-        and api_version.startswith(f"{API_GROUP}/")
-        and kind in CLUSTER_PATHS
-    )
-
-
 @dataclass(slots=True)
 class Job:
     """A RayJob's spec, or a RayCronJob's template for one."""

@@ -8,13 +8,11 @@ from webhook.reconcile.actions import Action, Create, Delete, Patch
 from webhook.reconcile.merge_patch import merge_patch
 from webhook.reconcile.ownership import annotation, identity, label, with_metadata
 from webhook.reconcile.podstate import is_terminating
+from webhook.schedulers.koordinator import POD_GROUP, koordinator
 
 APPLIED = "raygate.io/applied"
 """What we last wrote, which tells a field that we no longer want from one that was never ours."""
 POD_GROUP_UID = "raygate.io/pod-group-uid"
-
-_KOORDINATOR = "scheduling.sigs.k8s.io/"
-_KOORDINATOR_MEMBER = "pod-group.scheduling.sigs.k8s.io"
 
 
 def plan_gangs(
@@ -48,7 +46,7 @@ def retire_bundle(existing: list[Obj]) -> list[Action]:
 
 
 def _is_koordinators(group: Obj) -> bool:
-    return str(group["apiVersion"]).startswith(_KOORDINATOR)
+    return bool(group["apiVersion"] == koordinator.pod_group_version)
 
 
 def _record_of(group: Obj) -> dict[str, str]:
@@ -107,7 +105,7 @@ def _reminders(existing: list[Obj], pods: list[Obj]) -> list[Action]:
     groups = {group["metadata"]["name"]: group for group in existing if _is_koordinators(group)}
     patches: list[Action] = []
     for pod in pods:
-        group = dig(groups.get(label(pod, _KOORDINATOR_MEMBER)), "metadata")
+        group = dig(groups.get(label(pod, POD_GROUP)), "metadata")
         if (
             group
             and pod["metadata"]["creationTimestamp"] < group["creationTimestamp"]

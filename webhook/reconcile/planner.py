@@ -8,6 +8,7 @@ from webhook.objects import Obj, dig
 from webhook.policy import Settings
 from webhook.ray import labels
 from webhook.ray.cluster import Cluster
+from webhook.ray.feature_gates import KUBERAY, MULTIKUEUE
 from webhook.reconcile.actions import Action, Delete, Notice, Observed, Plan
 from webhook.reconcile.gangs import has_bundle, plan_gangs, retire_bundle
 from webhook.reconcile.obstacles import find_obstacle
@@ -20,8 +21,6 @@ from webhook.reconcile.support import plan_support
 from webhook.reconcile.upgrade import must_recreate
 from webhook.schedulers import companion_objects
 
-_KUBERAY = "ray.io/kuberay-operator"
-_MULTIKUEUE = "kueue.x-k8s.io/multikueue"
 _WAITING_FOR_GANG = Notice(
     "WaitingForGang",
     "Workers above minReplicas will be created once the gang is scheduled: until then, one that"
@@ -39,7 +38,7 @@ def plan(observed: Observed, settings: Settings, *, standalone: bool) -> Plan:
         return Plan(removals=deletions(leftovers, "its cluster is gone"))
     if stored is None:
         return Plan()
-    if dig(stored, "spec", "managedBy") == _MULTIKUEUE:
+    if dig(stored, "spec", "managedBy") == MULTIKUEUE:
         return Plan(notices=[_left_alone("MultiKueue runs it elsewhere")] if standalone else [])
     rival = _sign_of_kuberay(observed, stored) if standalone else ""
     if standalone and not rival:
@@ -72,7 +71,7 @@ def _leftovers(observed: Observed, standalone: bool) -> list[Obj]:
 
 
 def _sign_of_kuberay(observed: Observed, stored: Obj) -> str:
-    if dig(stored, "spec", "managedBy") == _KUBERAY:
+    if dig(stored, "spec", "managedBy") == KUBERAY:
         return "spec.managedBy names KubeRay"
     if observed.kuberay_is_running:
         return "KubeRay is running (its Lease ray-operator-leader is being renewed)"

@@ -36,7 +36,9 @@ def meant_kind(value: object) -> str | None:
         return kind if "." not in group or "ray" in group.lower() else None
     if group != API_GROUP:
         return None
-    return closest(kind, CLUSTER_PATHS) if kind and isinstance(kind, str) else "RayCluster"
+    if not kind or not isinstance(kind, str) or not kind.isascii():
+        return "RayCluster"
+    return closest(kind, CLUSTER_PATHS)
 
 
 def _group(api_version: object) -> str:

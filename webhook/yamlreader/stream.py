@@ -18,6 +18,8 @@ _SEPARATOR = re.compile(r"^---(.*)\n?", re.MULTILINE)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _TEMPLATE_ACTION = re.compile(r"^[^\"'#\n]*?\{\{", re.MULTILINE)
 _TAB_INDENT = re.compile(r" *\t")
+_CODE_FENCE = re.compile(r"^```", re.MULTILINE)
+_ODD_SPACE = re.compile(r"^[- ]*+(?:[\w./-]++:)?[\xa0\u202f\u3000]", re.MULTILINE)
 _MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
@@ -137,6 +139,8 @@ def _with_likely_cause(error: YamlError, text: str, first_line: int) -> YamlErro
     """Names the usual reasons why a file in a repository is not YAML yet."""
     for pattern, cause in (
         (_MERGE_CONFLICT, "this is an unresolved merge conflict"),
+        (_CODE_FENCE, "this is a Markdown code fence; remove the ``` lines"),
+        (_ODD_SPACE, "this line has a no-break space, as web pages do; use a plain one"),
         (
             _TEMPLATE_ACTION,
             "this looks like an unrendered Helm template; "

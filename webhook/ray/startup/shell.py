@@ -21,7 +21,6 @@ _OPENERS = frozenset({"if", "while", "until", "for", "{"})
 _CLOSERS = frozenset({"fi", "done", "}"})
 _CONNECTIVES = frozenset({"then", "elif", "else", "do", "!", "time"})
 _BEYOND = frozenset({"case", "select", "function", "coproc", "[[", "shopt", "alias"})
-CHAINING = frozenset({"&&", "||", "|", "|&"})
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*+(?:\[|\+?=)", re.ASCII)
 _LAUNCHERS = frozenset({"exec", "nohup", "env", "command"})
 

@@ -18,9 +18,18 @@ _PLACEHOLDER = re.compile(r"\$\{?[A-Z_][A-Z0-9_]")
 
 
 def struct(
-    *wholes: Check, required: Collection[str] = (), pointers: Collection[str] = (), **fields: Check
+    *parts: Check | dict[str, Check],
+    required: Collection[str] = (),
+    pointers: Collection[str] = (),
+    **fields: Check,
 ) -> Check:
-    """`wholes` see the entire mapping. As in Go, "" is unset, except in one of the `pointers`."""
+    """A part is a check of the whole mapping, or more `fields`.
+
+    As in Go, an empty string is unset, except in one of the `pointers`.
+    """
+    wholes = [part for part in parts if not isinstance(part, dict)]
+    for part in parts:
+        fields |= part if isinstance(part, dict) else {}
 
     def check(value: Obj, path: FieldPath) -> list[Problem]:
         found: list[Problem] = []

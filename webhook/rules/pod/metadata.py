@@ -65,7 +65,8 @@ def pod_metadata_invalid(template: Template) -> Problems:
     path, group = (*template.path, "metadata"), template.group
     yield from _POD_METADATA(metadata, path)
     for problem in label_map(metadata.get("labels", {}), (*path, "labels")):
-        if not group or problem.path[-1] not in (*_OVERWRITTEN, *group.spec.get("labels", ())):
+        key = problem.path[-1]
+        if not (group and (key in _OVERWRITTEN or key in group.spec.get("labels", ()))):
             yield problem
     if group and group.is_head and metadata.get("name"):
         yield from DNS_NAME(metadata["name"], (*path, "name"))

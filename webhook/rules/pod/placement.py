@@ -103,7 +103,7 @@ _POD_TERM = struct(
 
 
 def _terms(required: Check, preferred: Check) -> Check:
-    return struct(required=(), pointers=(), **{_REQUIRED: required, _PREFERRED: each(preferred)})
+    return struct({_REQUIRED: required, _PREFERRED: each(preferred)})
 
 
 _TO_PODS = _terms(each(_POD_TERM), struct(weight=_WEIGHT, podAffinityTerm=_POD_TERM))
@@ -140,7 +140,7 @@ _FIELDS = {
     "priorityClassName": DNS_NAME,
     "preemptionPolicy": one_of("PreemptLowerPriority", "Never"),
 }
-_PLACEMENT = struct(required=(), pointers=("preemptionPolicy",), **_FIELDS)
+_PLACEMENT = struct(_FIELDS, pointers=("preemptionPolicy",))
 
 
 @pod_rule(

@@ -42,13 +42,13 @@ def _probe(success_threshold: Check, grace_period: Check) -> Check:
         "successThreshold": success_threshold,
         "terminationGracePeriodSeconds": grace_period,
     }
-    return struct(exactly_one(*_ACTIONS, "grpc"), required=(), pointers=(), **fields)
+    return struct(exactly_one(*_ACTIONS, "grpc"), fields)
 
 
 _RESTARTING = _probe(
     holds((0, 1).__contains__, "only a readiness probe may have", "Use 1."), between(1, 2**63)
 )
-_HOOK = struct(exactly_one(*_ACTIONS, "sleep"), required=(), pointers=(), **_ACTIONS)
+_HOOK = struct(exactly_one(*_ACTIONS, "sleep"), _ACTIONS)
 _CHECKS = struct(
     livenessProbe=_RESTARTING,
     startupProbe=_RESTARTING,

@@ -1,6 +1,6 @@
 """Requests, limits and resource claims."""
 
-from webhook.objects import Obj
+from webhook.objects import Obj, dig
 from webhook.paths import FieldPath
 from webhook.ray.names import is_label_key
 from webhook.ray.quantity import MILLI, UNIT, format_quantity, parse_quantity, whole_units
@@ -12,6 +12,7 @@ from webhook.rules.pod.grammars import DNS_LABEL, DNS_NAME, amount
 from webhook.rules.registry import ERROR, Problem, Problems, container_rule, pod_rule
 
 _STANDARD = ("cpu", "memory", "ephemeral-storage")
+_SIDES = ("limits", "requests")
 _HUGE_PAGES = "hugepages-"
 _CLAIM_SOURCES = ("resourceClaimName", "resourceClaimTemplateName")
 _POD_CLAIMS = all_of(
@@ -54,7 +55,7 @@ def _requirements(resources: Obj, path: FieldPath) -> Problems:
             if nanos is None or nanos < 0:
                 yield from amount(value, (*path, section, name))
             elif name not in _STANDARD:
-                yield from _special(name, nanos, (*path, section, name), limits | requests)
+                yield from _special(name, nanos, (*path, section, name), resources)
     for name, value in requests.items():
         if (limit := limits.get(name)) != value:
             yield from _against_limit(name, value, limit, (*path, "requests", name))
@@ -64,7 +65,7 @@ def _is_device(name: str) -> bool:
     return "/" in name and "kubernetes.io/" not in name
 
 
-def _special(name: str, nanos: int, path: FieldPath, others: Obj) -> Problems:
+def _special(name: str, nanos: int, path: FieldPath, resources: Obj) -> Problems:
     if not is_label_key(name) or (name.startswith("requests.") and _is_device(name)):
         yield Problem(path, "is not a legal resource name", "Write it like nvidia.com/gpu.")
     elif name.startswith(_HUGE_PAGES):
@@ -73,7 +74,7 @@ def _special(name: str, nanos: int, path: FieldPath, others: Obj) -> Problems:
             yield Problem(
                 path, "is not a whole number of pages", "Use a multiple of the page size."
             )
-        if others.keys().isdisjoint(("cpu", "memory")):
+        if all(dig(resources, side, key) is None for side in _SIDES for key in ("cpu", "memory")):
             yield Problem(path, "needs cpu or memory beside it", "Add a cpu or memory limit.")
     elif "/" not in name:
         meant = "nvidia.com/gpu" if "gpu" in name.lower() else closest(name, _STANDARD)
@@ -145,7 +146,7 @@ def _pod_level(resources: Obj, path: FieldPath, spec: Obj) -> Problems:
     yield from _requirements(resources | _defaulted(resources, needed), path)
     if resources.get("claims"):
         yield Problem((*path, "claims"), "cannot be set for a whole pod", "Move it to a container.")
-    for section in ("limits", "requests"):
+    for section in _SIDES:
         for name, value in resources.get(section, {}).items():
             here, nanos = (*path, section, name), parse_quantity(value)
             if name not in ("cpu", "memory") and not name.startswith(_HUGE_PAGES):

@@ -65,15 +65,11 @@ _COMMON: dict[str, Check] = {
     ),
 }
 _OF_CONTAINER = struct(
-    _escalation,
-    required=(),
-    pointers=("procMount",),
-    procMount=one_of("Default", "Unmasked"),
-    **_COMMON,
+    _escalation, _COMMON, pointers=("procMount",), procMount=one_of("Default", "Unmasked")
 )
 _SYSCTL_NAME = holds(lambda name: len(name) < 254 and _SYSCTL.fullmatch(name), "is not a sysctl")
 _OF_POD = struct(
-    required=(),
+    _COMMON,
     pointers=("fsGroupChangePolicy", "supplementalGroupsPolicy", "seLinuxChangePolicy"),
     fsGroup=_ID,
     supplementalGroups=each(_ID),
@@ -81,7 +77,6 @@ _OF_POD = struct(
     supplementalGroupsPolicy=one_of("Merge", "Strict"),
     seLinuxChangePolicy=one_of("Recursive", "MountOption"),
     sysctls=all_of(unique("name"), each(struct(required=("name",), name=_SYSCTL_NAME))),
-    **_COMMON,
 )
 
 

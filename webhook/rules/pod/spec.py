@@ -21,7 +21,7 @@ _SETTINGS = {
     "activeDeadlineSeconds": between(1),
     "readinessGates": each(struct(required=("conditionType",), conditionType=LABEL_KEY)),
 }
-_POD = struct(required=(), pointers=("runtimeClassName",), **_SETTINGS)
+_POD = struct(_SETTINGS, pointers=("runtimeClassName",))
 
 
 @pod_rule(
@@ -68,7 +68,7 @@ _NAMING = {
     "subdomain": DNS_LABEL,
     "hostAliases": each(struct(required=("ip",), ip=IP_ADDRESS, hostnames=each(DNS_NAME))),
 }
-_DNS = struct(required=(), pointers=(), **_NAMING)
+_DNS = struct(_NAMING)
 
 
 @pod_rule(

@@ -148,11 +148,7 @@ _SOURCES: dict[str, Check] = {
 }
 _VOLUMES = each(
     struct(
-        exactly_one(*_SOURCES, "image", or_none=True),
-        required=("name",),
-        pointers=(),
-        name=DNS_LABEL,
-        **_SOURCES,
+        exactly_one(*_SOURCES, "image", or_none=True), _SOURCES, required=("name",), name=DNS_LABEL
     )
 )
 
