@@ -114,16 +114,10 @@ _VIA_PODS = "policy: {scheduler: {default: koordinator, koordinator: {via: annot
     "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
 )
 def surplus_pods(gang: Placement) -> Problems:
-    cluster = gang.cluster
-    # Later it is the autoscaler's doing; and our own loop holds surplus pods back.
-    if (
-        not gang.choice.gang
-        or cluster.resource.stored
-        or cluster.settings.reconcile == "standalone"
-    ):
-        return
-    for group in gang.members:
-        if group.min_replicas < group.replicas and 0 < group.floor < group.desired_pods:
+    if gang.cluster.settings.reconcile == "standalone":
+        return  # Our own loop holds surplus pods back.
+    for group in gang.groups_with_surplus:
+        if group.min_replicas < group.replicas:
             message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
             yield Problem((*group.path, "replicas"), message)
 

@@ -119,6 +119,13 @@ class Placement:
     def size(self) -> Size:
         return total_size((group, self.floors.get(group.name, 0)) for group in self.members)
 
+    @property
+    def groups_with_surplus(self) -> list[Group]:
+        """Those that start above their floor. Later on, a surplus is the autoscaler's doing."""
+        if not self.choice.gang or self.cluster.resource.stored:
+            return []
+        return [group for group in self.members if 0 < group.floor < group.desired_pods]
+
     def pod_group(self, name: str, spec: Obj, annotations: dict[str, str] | None = None) -> Obj:
         metadata: Obj = {"name": name, "namespace": self.cluster.namespace}
         if annotations:

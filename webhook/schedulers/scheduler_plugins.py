@@ -46,9 +46,6 @@ _AUTOSCALED = (
     passing=_AUTOSCALED + "worker: {replicas: null}",
 )
 def surplus_pods(gang: Placement) -> Problems:
-    if not gang.choice.gang or gang.cluster.resource.stored:
-        return
-    for group in gang.members:
-        if 0 < group.floor < group.desired_pods:
-            message = "is above minReplicas, so the gang can start without its head"
-            yield Problem((*group.path, "replicas"), message)
+    for group in gang.groups_with_surplus:
+        message = "is above minReplicas, so the gang can start without its head"
+        yield Problem((*group.path, "replicas"), message)

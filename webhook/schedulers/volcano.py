@@ -8,7 +8,7 @@ from webhook.ray.cluster import Cluster
 from webhook.ray.group import Group
 from webhook.ray.names import generated_name
 from webhook.ray.size import as_quantities
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
 
 TOPOLOGY_MODE = "volcano.sh/network-topology-mode"
@@ -86,6 +86,21 @@ def _network_topology(cluster: Cluster) -> Obj | None:
 volcano = Volcano()
 
 _CHOSEN = "policy: {scheduler: {default: volcano}}\n"
+
+
+@volcano.rule(
+    "volcano-surplus-pods",
+    WARNING,
+    reason="Volcano may try workers above the minimum before the head. If they take the room that "
+    "it needs, the gang stays pending although its minimum would fit.",
+    fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
+    failing=_CHOSEN + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
+    passing=_CHOSEN + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
+)
+def surplus_pods(gang: Placement) -> Problems:
+    for group in gang.groups_with_surplus:
+        message = f"can make the gang wait for {group.desired_pods} pods, not {group.floor}"
+        yield Problem((*group.path, "replicas"), message)
 
 
 @cluster_rule(
