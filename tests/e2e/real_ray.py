@@ -8,7 +8,8 @@ from tests.support.gate import running_gate
 from tests.support.node.kubelet import Node
 
 WORKERS = 2
-# Each task holds its worker's one CPU until all have started, so each needs a worker of its own.
+# Each task holds its worker's one seat until all have started, so each needs a worker of its own.
+# A CPU would not do: Ray lends it out while a task waits in ray.get.
 DRIVER = f"""
 import asyncio, socket, ray
 
@@ -24,7 +25,7 @@ class Meeting:
         while self.arrived < {WORKERS}:
             await asyncio.sleep(0.1)
 
-@ray.remote(num_cpus=1)
+@ray.remote(num_cpus=1, resources={{"seat": 1}})
 def square(n, meeting):
     ray.get(meeting.wait_for_all.remote())
     return n * n, socket.gethostname()
@@ -50,7 +51,7 @@ def cluster_for(version):
             "replicas": 0,
             "minReplicas": 0,
             "maxReplicas": WORKERS,
-            "rayStartParams": small | {"num-cpus": "1"},
+            "rayStartParams": small | {"num-cpus": "1", "resources": r'"{\"seat\": 1}"'},
         },
         headContainer={"image": "rayproject/ray:2.61.0"},
         workerContainer={"image": "rayproject/ray:2.61.0"},
@@ -93,7 +94,7 @@ def main(version):
         wait(node, "the tasks have ended", lambda: driver.popen.poll() is not None)
         lines = [line.split() for line in driver.log().splitlines() if line.startswith("result ")]
         assert [square for _, square, _ in lines] == ["4", "9"], driver.log()
-        assert {host for _, _, host in lines} == workers
+        assert {host for _, _, host in lines} == workers, (lines, workers)
 
         wait(node, "idle workers are gone", lambda: node.pods.keys() == {head.name})
         assert group()["replicas"] == 0
