@@ -117,9 +117,8 @@ def surplus_pods(gang: Placement) -> Problems:
     if gang.cluster.settings.reconcile == "standalone":
         return  # Our own loop holds surplus pods back.
     for group in gang.groups_with_surplus:
-        if group.min_replicas < group.replicas:
-            message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
-            yield Problem((*group.path, "replicas"), message)
+        message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
+        yield Problem((*group.path, "replicas"), message)
 
 
 @koordinator.resize_rule(
