@@ -12,9 +12,9 @@ from benchmarks.reviews import SETTINGS, pods_of
 from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from webhook.admission import stored_cluster
+from webhook.k8s.kinds import POD
 from webhook.kube.client import Client
-from webhook.kube.kinds import POD
-from webhook.ray.services import build_services
+from webhook.ray.pods.services import build_services
 
 CLUSTERS, CONNECTIONS = 200, 8
 

@@ -13,9 +13,9 @@ from tests.support.reviews import review
 from tests.support.served import connect, memory_mib, post
 from webhook.admission import stored_cluster
 from webhook.kube.client import Client
-from webhook.ray.pods import build_pod
+from webhook.ray.pods.build import build_pod
 from webhook.ray.schema import normalise
-from webhook.reconcile.ownership import owned
+from webhook.reconcile.plan.ownership import owned
 
 ROUNDS, PER_ROUND = 10, 500
 SETTINGS = settings_of(inputs.GANGED)

@@ -7,8 +7,8 @@ from benchmarks import inputs
 from benchmarks.measure import report
 from tests.support.gate import running_gate
 from tests.support.served import memory_mib
+from webhook.k8s.kinds import RAY_CLUSTER
 from webhook.kube.client import Client
-from webhook.kube.kinds import RAY_CLUSTER
 from webhook.ray.schema.crds import build_crds
 from webhook.sandbox.podgroups import podgroup_crds
 

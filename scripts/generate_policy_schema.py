@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from webhook.policy.document import json_schema
+from webhook.policyfile.document import json_schema
 
 TARGET = Path(__file__).parents[1] / "docs" / "policy.schema.json"
 

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
 from webhook.ray.schema.models import RESOURCES
 from webhook.sandbox.control_plane import ControlPlane
 
@@ -57,6 +60,14 @@ AMENDED: dict[str, Obj] = {
     "PodCertificateProjection": {"userAnnotations": STRINGS},
 }
 
+ZERO_IS_ABSENT = "x-zero-is-absent"
+ZEROS = {"string": "", "integer": 0, "boolean": False, "object": {}}
+# A kubectl command that decodes each type into Go's struct, with the object and field that hold it.
+ROUND_TRIPS = {
+    "PodTemplateSpec": ("serviceaccount", "apps/v1", "Deployment", ("spec", "template")),
+    "Service": ("selector", "v1", "Service", ()),
+}
+
 KEPT = ("type", "format", "default", "required")
 LIST_KEYWORDS = ("x-kubernetes-list-type", "x-kubernetes-list-map-keys")
 
@@ -84,7 +95,9 @@ def _tidied(schema: Obj) -> Obj:
     if "const" in tidy:
         tidy["enum"] = [tidy.pop("const")]
     if "properties" in tidy:
-        tidy["properties"] = {key: _tidied(field) for key, field in tidy["properties"].items()}
+        fields = tidy["properties"] = {key: _tidied(f) for key, f in tidy["properties"].items()}
+        if zeros := [key for key in sorted(fields) if fields[key].pop("zeroIsAbsent", False)]:
+            tidy[ZERO_IS_ABSENT] = zeros
     for key in tidy.keys() & {"items", "additionalProperties"}:
         tidy[key] = _tidied(tidy[key])
     return tidy
@@ -106,7 +119,53 @@ def core_definitions(plane: ControlPlane) -> dict[str, Obj]:
         if name in AMENDED:
             found[name]["properties"] |= AMENDED[name]
         wanted |= set(_references(found[name])) - found.keys()
+    for root in ROUND_TRIPS:
+        _mark_zeros(found, root, plane)
     return found
+
+
+def _mark_zeros(types: dict[str, Obj], root: str, plane: ControlPlane) -> None:
+    """OpenAPI does not show which fields are pointers, so see which zeros Go can tell from none."""
+    command, api_version, kind, start = ROUND_TRIPS[root]
+    paths = dict(_structs(types, root, start))
+    zeros = {name: _zeros(types, name) for name in paths}
+    documents = (
+        _nested(path, fields) | {"apiVersion": api_version, "kind": kind}
+        for name, path in paths.items()
+        for fields in ({}, zeros[name])
+    )
+    flags = ["--local", "--filename=-", "--output=jsonpath={@}{'\\n'}"]
+    value = "a=b" if command == "selector" else "a"
+    text = "\n".join(map(json.dumps, documents))
+    lines = iter(plane.kubectl("set", command, *flags, value, stdin=text).stdout.splitlines())
+    for name, path in paths.items():
+        absent, zero = (reduce(getitem, path, json.loads(next(lines))) for _ in range(2))
+        if same := [key for key in sorted(zeros[name]) if absent.get(key) == zero.get(key)]:
+            types[name][ZERO_IS_ABSENT] = same
+
+
+def _structs(types: dict[str, Obj], name: str, path: FieldPath) -> Iterator[tuple[str, FieldPath]]:
+    yield name, path
+    for key, field in types[name]["properties"].items():
+        inner = field.get("items", field).get("$ref")
+        if "properties" in types.get(inner, ()) and key not in ("metadata", "status"):
+            yield from _structs(types, inner, (*path, key, 0) if "items" in field else (*path, key))
+
+
+def _zeros(types: dict[str, Obj], name: str) -> Obj:
+    """A field that kubectl is too old to know would seem to be dropped."""
+    fields = {key: types.get(f.get("$ref"), f) for key, f in types[name]["properties"].items()}
+    return {
+        key: ZEROS.get(field.get("type"), 0)
+        for key, field in fields.items()
+        if not field.keys() & {"items", "additionalProperties"} and key not in AMENDED.get(name, ())
+    }
+
+
+def _nested(path: FieldPath, value: Any) -> Any:
+    for step in reversed(path):
+        value = [value] if step == 0 else {step: value}
+    return value
 
 
 def _structural(schema: Obj) -> Obj:

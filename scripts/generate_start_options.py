@@ -1,4 +1,4 @@
-"""Regenerate webhook/ray/startup/option_table.py from the wheels of Ray's releases.
+"""Regenerate webhook/ray/start/option_table.py from the wheels of Ray's releases.
 
 The options are read from the syntax tree of `ray start`, so no Ray is installed or run.
 To cover a new release, add it to RELEASES and run this script with Python 3.11.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 # The first release of every minor version that can still be installed.
 RELEASES = [(2, minor, 0) for minor in (*range(9, 13), *range(20, 25), *range(30, 62))]
-TABLE = Path(__file__).parent.parent / "webhook/ray/startup/option_table.py"
+TABLE = Path(__file__).parent.parent / "webhook/ray/start/option_table.py"
 START_SOURCE = "ray/scripts/scripts.py"
 LOGGING_SOURCE = "ray/autoscaler/_private/cli_logger.py"
 KINDS = {"int": "int", "float": "float", "bool": "bool", "str": "text", "json.loads": "json"}

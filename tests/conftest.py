@@ -1,7 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.programs import require_control_plane
+from tests.support.shared import UPSTREAM
 from webhook.sandbox.control_plane import ControlPlane
 
 settings.register_profile(
@@ -20,3 +23,12 @@ def control_plane():
     require_control_plane()
     with ControlPlane() as plane:
         yield plane
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With KubeRay's files at hand CI has all that it needs, so a skip there hides a test."""
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true" and UPSTREAM.is_dir():
+        report.outcome, report.longrepr = "failed", f"CI allows no skip: {report.longrepr}"
+    return report

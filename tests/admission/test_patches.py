@@ -12,8 +12,8 @@ from tests.support.reviews import pod_of
 from tests.support.schema_objects import corrupted
 from webhook import admission
 from webhook.admission.patch import make_patch
-from webhook.objects import named
-from webhook.ray.pods import build_pod
+from webhook.base.objects import named
+from webhook.ray.pods.build import build_pod
 from webhook.schedulers import SCHEDULERS
 
 DEFAULTS = {

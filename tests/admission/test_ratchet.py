@@ -42,7 +42,11 @@ def test_old_faults_do_not_deny(path, value):
     ("path", "value", "rules"),
     [
         ((*GROUP, "numOfHosts"), 0, {"num-of-hosts"}),
-        ((*GROUP, "rayStartParams", "num-cpus"), "500m", {"start-value-invalid"}),
+        (
+            (*GROUP, "rayStartParams", "num-cpus"),
+            "500m",
+            {"start-value-invalid", "autoscaler-cannot-read"},
+        ),
         (
             GROUP[:2],
             [BROKEN_GROUP, BROKEN_GROUP | {"groupName": "copy"}],
@@ -71,3 +75,35 @@ def test_scaling_up_a_group_that_cannot_start_is_a_new_error():
 def test_an_object_that_is_being_deleted_is_never_judged():
     dying = with_value(BROKEN, ("metadata", "deletionTimestamp"), "2026-01-01T00:00:00Z")
     assert admit(with_value(dying, (*GROUP, "numOfHosts"), 0), dying)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        (
+            {"workerContainer": {"securityContext": {"privileged": True}}},
+            {
+                "workerContainer": {
+                    "securityContext": {"privileged": True, "allowPrivilegeEscalation": False}
+                }
+            },
+            "security-context-invalid",
+        ),
+        ({}, {"workerContainer": {"livenessProbe": {}}}, "probe-invalid"),
+        (
+            {"workerContainer": {"image": "a" * 70 + ":1"}},
+            {"workerContainer": {"image": "a" * 70 + ":2"}},
+            "image-not-allowed",
+        ),
+    ],
+)
+def test_an_update_is_denied_for_what_a_create_would_be(before, after, rule):
+    settings = settings_of({"images": {"allowed": ["rayproject/*"]}})
+    _, found = admit(manifest(**after), manifest(**before), settings)
+    assert {each.rule for each in found if each.severity == "error"} == {rule}
+
+
+def test_a_fault_is_the_same_however_it_is_worded():
+    old = manifest(worker={"minReplicas": 5, "maxReplicas": 3})
+    _, found = admit(with_value(old, (*GROUP, "maxReplicas"), 4), old)
+    assert [(each.rule, each.severity) for each in found] == [("replica-bounds", "warning")]

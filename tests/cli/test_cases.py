@@ -23,14 +23,15 @@ def is_near(found, expected):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_a_case_gets_its_verdict(case):
-    header = dict(re.findall(r"^# (expect|path): (.*)$", case.read_text(), re.MULTILINE))
+    header = dict(re.findall(r"^# (expect|rule|path): (.*)$", case.read_text(), re.MULTILINE))
     report = checked(case)
     findings = [(each["severity"], each["rule"], each["path"]) for each in report["findings"]]
     assert report["summary"]["resources"] == 1
     if header["expect"] in ("allow", "warn"):
         assert [each for each in findings if each[0] == "error"] == []
     if header["expect"] != "allow":
-        near = {severity for severity, _, path in findings if is_near(path, header["path"])}
+        named = [each for each in findings if each[1] == header["rule"]]
+        near = {severity for severity, _, path in named if is_near(path, header["path"])}
         assert near & WANTED[header["expect"]], findings
 
 

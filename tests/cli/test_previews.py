@@ -8,7 +8,7 @@ import yaml
 from tests.support.builders import manifest
 from tests.support.command_line import raygate, rendered, stream
 from tests.support.shared import ROOT
-from webhook.rules.registry import all_rules
+from webhook.rules.catalogue import BUILT_IN
 
 TRAINING = ROOT / "examples/training.yaml"
 
@@ -56,7 +56,7 @@ def test_plan_says_where_there_is_no_ceiling():
     assert "no limit" in raygate("plan", "-", stdin=stream(unbounded)).stdout
 
 
-@pytest.mark.parametrize("rule", all_rules().values(), ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", BUILT_IN.values(), ids=lambda rule: rule.name)
 def test_explain_shows_a_rule_s_reason_and_both_examples(rule):
     text = raygate("explain", rule.name).stdout
     assert rule.reason in text
@@ -66,7 +66,7 @@ def test_explain_shows_a_rule_s_reason_and_both_examples(rule):
 
 
 def test_explain_lists_every_rule_and_guesses_at_a_typo():
-    assert set(all_rules()) <= set(raygate("explain").stdout.split())
+    assert set(BUILT_IN) <= set(raygate("explain").stdout.split())
     assert "did you mean num-of-hosts?" in raygate("explain", "numOfHosts").stderr
 
 

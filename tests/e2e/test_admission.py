@@ -10,11 +10,11 @@ from tests.support.command_line import checked
 from tests.support.reviews import pod_of
 from tests.support.shared import ROOT, SAMPLES
 from webhook.admission import stored_cluster
-from webhook.kube.kinds import RAY_CLUSTER, Kind
-from webhook.objects import named
+from webhook.base.objects import named
+from webhook.k8s.kinds import RAY_CLUSTER, Kind
 from webhook.policy import Settings
-from webhook.ray.pods import build_pod
-from webhook.rules.offline import meant_kind
+from webhook.ray.pods.build import build_pod
+from webhook.rules.offline.written import meant_kind
 from webhook.sandbox.control_plane import RequestError
 from webhook.yamlreader import read_documents
 

@@ -10,7 +10,7 @@ from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from tests.support.podgroups import COSCHEDULING, KOORDINATOR, VOLCANO, best_podgroup_crds
 from tests.support.reviews import pod_of
-from webhook.kube.kinds import EVENT, POD, Kind
+from webhook.k8s.kinds import EVENT, POD, Kind
 from webhook.ray.schema.crds import build_crds
 from webhook.schedulers import SCHEDULERS
 

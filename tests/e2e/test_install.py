@@ -17,8 +17,8 @@ from tests.support.programs import require_control_plane
 from tests.support.proxy import running_proxy
 from tests.support.reviews import pod_of
 from tests.support.served import keep_alive, metric, presented_certificate
-from webhook.kube.kinds import POD, RAY_CLUSTER, ROLE_BINDING
-from webhook.kube.kinds import SECRET as SECRETS
+from webhook.k8s.kinds import POD, RAY_CLUSTER, ROLE_BINDING
+from webhook.k8s.kinds import SECRET as SECRETS
 from webhook.ray.schema.crds import build_crds
 from webhook.sandbox import webhooks
 from webhook.sandbox.control_plane import ControlPlane, RequestError

@@ -15,10 +15,10 @@ from tests.support.gate import running_gate
 from tests.support.lagging import LaggingClient
 from tests.support.running import Running
 from tests.support.served import metric
+from webhook.k8s.kinds import POD, RAY_CLUSTER
 from webhook.kube.cache import WatchCache
-from webhook.kube.kinds import POD, RAY_CLUSTER
 from webhook.policy import Settings
-from webhook.reconcile.loop import Loop
+from webhook.reconcile.run.loop import Loop
 from webhook.sandbox.server import start_raygate
 
 PASSES = "raygate_reconcile_duration_seconds_count"

@@ -17,10 +17,10 @@ from tests.support.gate import running_gate
 from tests.support.reviews import pod_of, review
 from tests.support.served import connect, memory_mib, post
 from tests.support.variations import with_value, without
+from webhook.base.paths import render_path
 from webhook.kube.client import Client
-from webhook.paths import render_path
-from webhook.ray.resource import CLUSTER_PATHS
 from webhook.ray.schema.crds import build_crds
+from webhook.ray.views import CLUSTER_PATHS
 from webhook.sandbox.control_plane import RequestError
 
 GANGED = {

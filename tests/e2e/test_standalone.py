@@ -11,7 +11,7 @@ from tests.support.pod_lifecycle import READY, bind, finish_deleting, report
 from tests.support.podgroups import best_podgroup_crds
 from tests.support.reviews import pod_of
 from tests.support.running import Running
-from webhook.kube.kinds import POD, ROLE_BINDING, SECRET, SERVICE
+from webhook.k8s.kinds import POD, ROLE_BINDING, SECRET, SERVICE
 from webhook.ray.schema.crds import build_crds
 from webhook.sandbox.control_plane import RequestError
 

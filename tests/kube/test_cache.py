@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.eventually import eventually
 from tests.support.podgroups import VOLCANO
+from webhook.k8s.kinds import Kind
 from webhook.kube.cache import WatchCache
 from webhook.kube.client import Client, with_label
 from webhook.kube.errors import ExpiredError
-from webhook.kube.kinds import Kind
 from webhook.sandbox.podgroups import open_crd
 
 CONFIG_MAP = Kind("v1", "ConfigMap")

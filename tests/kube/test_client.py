@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from webhook.k8s.kinds import NAMESPACE, POD, RAY_CLUSTER, ROLE, Kind
 from webhook.kube.client import Client, with_label, with_name
 from webhook.kube.errors import (
     AlreadyExistsError,
@@ -15,7 +16,6 @@ from webhook.kube.errors import (
     NotServedError,
     UnreachableError,
 )
-from webhook.kube.kinds import NAMESPACE, POD, RAY_CLUSTER, ROLE, Kind
 
 CONFIG_MAP = Kind("v1", "ConfigMap")
 

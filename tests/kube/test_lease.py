@@ -5,9 +5,9 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.eventually import eventually
+from webhook.k8s.kinds import LEASE
 from webhook.kube.client import Client
 from webhook.kube.errors import UnreachableError
-from webhook.kube.kinds import LEASE
 from webhook.kube.lease import Lease
 
 

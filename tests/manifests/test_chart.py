@@ -139,7 +139,7 @@ def test_the_crd_comes_only_on_request_and_outlives_the_release():
     [("companion", ["lease", "companion"]), ("standalone", ["lease", "companion", "standalone"])],
 )
 def test_the_loop_gets_exactly_the_rights_that_its_page_lists(mode, sections):
-    page = (ROOT / "docs/reconcile.md").read_text()
+    page = (ROOT / "docs/permissions.md").read_text()
     blocks = dict(re.findall(r"```yaml\n# (\w+)\n(.*?)```", page, re.DOTALL))
     objects = rendered(reconcile=mode, certificate={"source": "cert-manager"})
     shipped = rights(rule for each in objects for rule in each.get("rules", ()))

@@ -20,9 +20,9 @@ from ray.scripts.scripts import start
 from tests.support.builders import admit, manifest
 from webhook.admission import stored_cluster
 from webhook.policy import Settings
-from webhook.ray.autoscaler import autoscaler_config
-from webhook.ray.start import start_command
-from webhook.ray.startup.options import NEWEST, options_of
+from webhook.ray.autoscaler.config import autoscaler_config
+from webhook.ray.start.command import start_command
+from webhook.ray.start.options import NEWEST, options_of
 
 IMAGE = {"image": f"rayproject/ray:{ray.__version__}"}
 NUMBERS = ["0", "1", "2", "2", "0.5", "1.0", "500m", "1Gi", "", " 1", "1_0", "+1", "true", "False"]

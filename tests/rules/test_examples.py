@@ -1,18 +1,21 @@
 """Every rule's own examples, through the same steps as `raygate check`."""
 
 import re
+from dataclasses import replace
 
 import pytest
 import yaml
 
 from tests.support.builders import findings
+from webhook.base.findings import SetValue
 from webhook.cli.examples import findings_of
-from webhook.ray.resource import CLUSTER_PATHS
-from webhook.rules.offline import policy_rule, written_rule
-from webhook.rules.registry import all_rules
+from webhook.ray.views import CLUSTER_PATHS
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.offline.written import policy_rule, written_rule
+from webhook.rules.ruleset import RuleSet
 
-RULES = list(all_rules().values())
-ONLINE = [rule for rule in RULES if rule not in (*written_rule.rules, *policy_rule.rules)]
+RULES = list(BUILT_IN.values())
+ONLINE = [rule for rule in RULES if rule.scope not in (written_rule, policy_rule)]
 every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 
 
@@ -43,3 +46,19 @@ def test_a_rule_has_a_kebab_case_name_a_reason_and_a_fix(rule):
 def test_the_minimal_manifest_is_clean(kind):
     gates = {"kuberay": {"featureGates": {"RayCronJob": True}}}
     assert findings(kind=kind, policy=gates) == []
+
+
+@pytest.mark.parametrize(
+    ("worker", "edit"),
+    [
+        ({"replicas": "2"}, SetValue(("spec", "workerGroupSpecs", 0, "replicas"), 2)),
+        ({"suspend": "False"}, SetValue(("spec", "workerGroupSpecs", 0, "suspend"), False)),
+    ],
+)
+def test_a_finding_carries_the_edit_that_mends_it(worker, edit):
+    assert [each.edits for each in findings(worker=worker)] == [(edit,)]
+
+
+def test_two_rules_cannot_share_a_name():
+    with pytest.raises(ValueError, match="two rules are named"):
+        RuleSet(RULES, [replace(RULES[0], reason="Another.")])

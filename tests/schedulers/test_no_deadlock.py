@@ -13,10 +13,10 @@ import pytest
 from tests.support import generated
 from tests.support.builders import admit, settings_of
 from webhook.admission import mutate_pod_of, stored_cluster
-from webhook.ray.names import generated_name, is_dns_label
-from webhook.ray.pods import build_pod
-from webhook.ray.quantity import parse_quantity
-from webhook.ray.size import pod_request
+from webhook.k8s.names import generated_name, is_dns_label
+from webhook.k8s.quantity import parse_quantity
+from webhook.k8s.requests import pod_request
+from webhook.ray.pods.build import build_pod
 from webhook.schedulers import companion_objects
 
 KOORDINATOR = "gang.scheduling.koordinator.sh"

@@ -7,8 +7,8 @@ import yaml
 
 from tests.support.builders import admit, manifest, settings_of
 from webhook.admission import mutate_pod_of, stored_cluster
-from webhook.ray.pods import build_pod
-from webhook.ray.size import as_quantities
+from webhook.k8s.requests import as_quantities
+from webhook.ray.pods.build import build_pod
 from webhook.schedulers import companion_objects, gang_of, kueue
 
 KOORDINATOR = "gang.scheduling.koordinator.sh"

@@ -12,7 +12,7 @@ from tests.support.chart import only, rendered
 from tests.support.reviews import pod_of, review
 from tests.support.served import MountedPolicy, log_entries, metric
 from webhook import admission
-from webhook.paths import render_path
+from webhook.base.paths import render_path
 from webhook.policy import Settings
 
 ROUTES = ["/validate", "/mutate", "/mutate-pod"]

@@ -11,7 +11,7 @@ from tests.support.eventually import eventually
 from tests.support.lagging import LaggingClient
 from tests.support.reviews import pod_of
 from webhook.admission import cluster_of_pod
-from webhook.kube.kinds import NAMESPACE, RAY_CLUSTER
+from webhook.k8s.kinds import NAMESPACE, RAY_CLUSTER
 from webhook.ray.schema.crds import build_crds
 from webhook.server.cluster_state import ClusterState
 

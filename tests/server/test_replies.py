@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.builders import manifest
 from tests.support.reviews import review
-from webhook.findings import Finding, Severity
+from webhook.base.findings import Finding, Severity
 from webhook.server import replies
 from webhook.server.review import parse_review
 

@@ -1,9 +1,10 @@
 """Manifests and verdicts from a few keywords, which are those of webhook/rules/examples.py."""
 
 from webhook import admission
-from webhook.paths import render_path
+from webhook.base.paths import render_path
 from webhook.policy import Settings
-from webhook.policy.parse import parse_policy
+from webhook.policyfile.parse import parse_policy
+from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import example_from
 
 
@@ -14,14 +15,14 @@ def manifest(**example):
 def settings_of(spec, namespace="default"):
     if spec is None:
         return Settings()
-    return parse_policy(example_from({"policy": spec}).policy).for_namespace(namespace)
+    return parse_policy(example_from({"policy": spec}).policy, BUILT_IN).for_namespace(namespace)
 
 
 def admit(obj, old=None, settings=None, **who):
     """The object as it would be stored, and the findings, by both webhooks in turn."""
     request = admission.Request(obj, old, "default", settings or Settings(), **who)
     mutated = admission.mutate(request)
-    return mutated, admission.validate(request._replace(obj=mutated))
+    return mutated, admission.validate(request._replace(obj=mutated), BUILT_IN)
 
 
 def findings(**example):

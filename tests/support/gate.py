@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from tests.support.eventually import eventually
 from tests.support.programs import require_control_plane
 from tests.support.served import MountedPolicy, keep_alive, log_entries, metric
-from webhook.kube.kinds import Kind
+from webhook.k8s.kinds import Kind
 from webhook.ray.schema.crds import build_crds
 from webhook.sandbox import webhooks
 from webhook.sandbox.control_plane import ControlPlane

@@ -1,6 +1,6 @@
 """What a scheduler and a kubelet would tell the API server about a pod."""
 
-from webhook.kube.kinds import POD
+from webhook.k8s.kinds import POD
 
 READY = {
     "phase": "Running",

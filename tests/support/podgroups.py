@@ -3,7 +3,7 @@
 import yaml
 
 from tests.support.shared import UPSTREAM
-from webhook.kube.kinds import Kind
+from webhook.k8s.kinds import Kind
 from webhook.sandbox.podgroups import podgroup_crds
 
 KOORDINATOR = Kind("scheduling.sigs.k8s.io/v1alpha1", "PodGroup")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests.support.eventually import eventually
-from webhook.kube.kinds import EVENT, POD
+from webhook.k8s.kinds import EVENT, POD
 
 
 class Running:

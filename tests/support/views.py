@@ -1,8 +1,8 @@
 """The core's view of an example. The keys are those of webhook/rules/examples.py."""
 
 from webhook.policy import Settings
-from webhook.ray.resource import Resource
 from webhook.ray.schema import normalise
+from webhook.ray.views import Resource
 from webhook.rules.examples import example_from
 
 

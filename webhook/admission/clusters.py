@@ -1,10 +1,10 @@
 """Mutating a ray.io resource."""
 
-from webhook.admission.request import Request, view
+from webhook.admission.request import Request
+from webhook.base.objects import Obj, editable_metadata, without_added_empties
 from webhook.mutations.cluster_defaults import fill_autoscaler_options, fill_empty_values
 from webhook.mutations.record import record_choice, restore_choice
-from webhook.objects import Obj, editable_metadata, without_added_empties
-from webhook.ray.cluster import Cluster
+from webhook.ray.views import Cluster
 from webhook.schedulers.decision import changed_labels, recorded_choice
 
 
@@ -14,11 +14,11 @@ def mutate(request: Request) -> Obj:
     # Any edit to a parent's spec would make KubeRay roll a new cluster.
     if obj.get("kind") != "RayCluster" or (settings.mode == "audit" and request.old is None):
         return obj
-    resource, faults = view(obj, settings, request.namespace, stored=request.old is not None)
+    resource, faults = request.view(obj, stored=request.old is not None)
     cluster = resource.cluster
     if cluster is None or any(fault.kind == "type" for fault in faults):
         return obj
-    old = request.old and view(request.old, settings, request.namespace, stored=True)[0].cluster
+    old = request.old and request.view(request.old, stored=True)[0].cluster
     edited = {**obj, "metadata": editable_metadata(obj), "spec": dict(obj["spec"])}
     if old:
         restore_choice(edited["metadata"], old)
@@ -38,6 +38,6 @@ def _chooses_again(old: Cluster, edited: Obj, request: Request) -> bool:
 
 
 def _cluster(obj: Obj, request: Request) -> Cluster:
-    cluster = view(obj, request.settings, request.namespace, stored=True)[0].cluster
+    cluster = request.view(obj, stored=True)[0].cluster
     assert cluster is not None
     return cluster

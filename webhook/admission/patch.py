@@ -6,7 +6,7 @@ or copies, which a general differ may do, and so the patch reads as what was mea
 
 from typing import Any
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 
 
 def make_patch(before: Obj, after: Obj) -> list[Obj]:

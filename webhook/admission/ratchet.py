@@ -4,16 +4,18 @@ Otherwise a new rule or a tighter policy would stop the autoscaler, or hold a fi
 """
 
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import Any
 
-from webhook.lazy import lazy
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.meaning import meaning
-from webhook.ray.resource import Resource
+from webhook.base.memo import once
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
 from webhook.ray.schema import SchemaFault
+from webhook.ray.schema.canonical import canonical, differs
+from webhook.ray.views import Resource
 from webhook.rules.engine import find_problems
-from webhook.rules.registry import Problem
+from webhook.rules.rule import Problem
+from webhook.rules.ruleset import RuleSet
 
 _IDENTIFYING = ("groupName", "name", "mountPath", "containerPort")
 
@@ -21,36 +23,38 @@ Place = tuple[object, ...]
 
 
 class Ratchet:
-    def __init__(self, old: Resource, old_faults: list[SchemaFault], new: Resource) -> None:
-        self._old, self._old_faults, self._new = old, old_faults, new
+    def __init__(
+        self, rules: RuleSet, old: Resource, old_faults: list[SchemaFault], new: Resource
+    ) -> None:
+        self._rules, self._old, self._old_faults, self._new = rules, old, old_faults, new
 
-    def holds(self, rule: str, problem: Problem) -> bool:
-        """Whether the old object had this problem, at least as badly."""
-        place, value = _locate(self._new.obj, problem)
-        for earlier, earlier_value in self._earlier.get((rule, place), ()):
-            if problem.breach and earlier.breach:
-                return problem.breach[1] <= earlier.breach[1]
-            if problem.certain and not earlier.certain:
-                continue
-            # A message may quote a value, which a typed client respells.
-            if problem.message == earlier.message or meaning(value) == meaning(earlier_value):
+    def excuses(self, rule: str, problem: Problem) -> bool:
+        """Whether the old object had this problem, at least as badly. Each excuses only one."""
+        twins = self._earlier[rule, _identity(self._new, problem)]
+        for earlier in twins:
+            grew = problem.breach and earlier.breach and problem.breach[1] > earlier.breach[1]
+            if not grew and earlier.certain >= problem.certain:
+                twins.remove(earlier)
                 return True
         return False
 
-    @lazy
-    def _earlier(self) -> dict[tuple[str, Place], list[tuple[Problem, Any]]]:
+    @once
+    def _earlier(self) -> dict[tuple[str, Hashable], list[Problem]]:
         problems = defaultdict(list)
-        for rule, problem in find_problems(self._old, self._old_faults):
-            place, value = _locate(self._old.obj, problem)
-            problems[rule.name, place].append((problem, value))
+        for rule, problem in find_problems(self._rules, self._old, self._old_faults):
+            problems[rule.name, _identity(self._old, problem)].append(problem)
         return problems
 
 
-def _locate(obj: Obj, problem: Problem) -> tuple[Place, Any]:
-    """Where a problem is, in terms that survive the reordering of lists, and the value there."""
+def _identity(resource: Resource, problem: Problem) -> Hashable:
+    """It survives the reordering of lists, the respelling of values and the rewording of rules."""
     if problem.breach:
-        return (problem.breach[0],), None
-    return _by_name(obj, problem.path)
+        return problem.breach[0]
+    place, value = _by_name(resource.obj, problem.path)
+    if problem.about is not None or isinstance(value, dict | list):
+        return place, problem.about
+    # Go drops a zero, so an absent value and an empty one may be the same problem.
+    return place, canonical(value, resource.kind, problem.path) or None
 
 
 def _by_name(value: Any, path: FieldPath) -> tuple[Place, Any]:
@@ -77,7 +81,7 @@ def is_routine(old: Resource, new: Resource) -> bool:
             if after.replicas != before.replicas and not in_range:
                 return False
         specs = [_without_scale(spec) for spec in specs]
-    return bool(meaning(specs[0]) == meaning(specs[1]))
+    return not differs({"spec": specs[0]}, {"spec": specs[1]}, new.kind, "spec")
 
 
 def _without_scale(spec: Obj) -> Obj:

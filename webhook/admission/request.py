@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 from webhook.policy import Settings
-from webhook.ray.resource import CLUSTER_PATHS, Resource
-from webhook.ray.schema import SchemaFault, normalise
+from webhook.ray.schema import Normaliser, SchemaFault, normalise
+from webhook.ray.views import CLUSTER_PATHS, Resource
 
 
 class Request(NamedTuple):
@@ -18,12 +18,21 @@ class Request(NamedTuple):
     settings: Settings
     username: str = ""
     groups: Sequence[str] = ()
+    normaliser: Normaliser = normalise
+
+    def view(self, obj: Obj, *, stored: bool) -> tuple[Resource, list[SchemaFault]]:
+        return view(obj, self.settings, self.namespace, self.normaliser, stored=stored)
 
 
 def view(
-    obj: Obj, settings: Settings, namespace: str = "", *, stored: bool
+    obj: Obj,
+    settings: Settings,
+    namespace: str = "",
+    normaliser: Normaliser = normalise,
+    *,
+    stored: bool,
 ) -> tuple[Resource, list[SchemaFault]]:
-    normal, faults = normalise(obj)
+    normal, faults = normaliser(obj)
     if normal.get("kind") not in CLUSTER_PATHS:
         normal = {**normal, "kind": "RayCluster"}
     return Resource(normal, settings, namespace, stored=stored), faults

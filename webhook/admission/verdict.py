@@ -4,43 +4,48 @@ from dataclasses import replace
 
 from webhook.admission.ratchet import Ratchet, is_routine
 from webhook.admission.request import Request, view
-from webhook.findings import Finding, Severity
-from webhook.objects import Obj
+from webhook.base.findings import Finding, Severity
+from webhook.base.objects import Obj
 from webhook.policy import Settings
-from webhook.ray.resource import Resource
-from webhook.rules.engine import find_problems, find_update_problems, judge, to_findings
+from webhook.ray.schema import Normaliser, normalise
+from webhook.ray.views import Resource
+from webhook.rules.engine import find_problems, find_update_problems
+from webhook.rules.ruleset import RuleSet
+from webhook.rules.severity import to_findings, with_severities
 
 _ALREADY = " (as before this update)"
 
 
-def validate(request: Request) -> list[Finding]:
+def validate(request: Request, rules: RuleSet) -> list[Finding]:
     """Any error denies the request, unless the mode is `audit`."""
     updating = request.old is not None
-    resource, faults = view(request.obj, request.settings, request.namespace, stored=updating)
+    resource, faults = request.view(request.obj, stored=updating)
     if updating and resource.metadata.get("deletionTimestamp"):
         return []
-    found = find_problems(resource, faults)
+    found = find_problems(rules, resource, faults)
     if request.old is None:
         findings = to_findings(found, resource)
     else:
-        old, old_faults = view(request.old, request.settings, request.namespace, stored=True)
-        ratchet = Ratchet(old, old_faults, resource)
+        old, old_faults = request.view(request.old, stored=True)
+        ratchet = Ratchet(rules, old, old_faults, resource)
         findings = [
             replace(_as_warning(finding), message=finding.message + _ALREADY)
-            if finding.severity is Severity.ERROR and ratchet.holds(finding.rule, problem)
+            if finding.severity is Severity.ERROR and ratchet.excuses(finding.rule, problem)
             else finding
-            for problem, finding in judge(found, resource)
+            for problem, finding in with_severities(found, resource)
         ]
-        findings += to_findings(find_update_problems(old, resource), resource)
+        findings += to_findings(find_update_problems(rules, old, resource), resource)
         if _denies(findings) and is_routine(old, resource):
             return list(map(_as_warning, findings))
     return list(map(_as_warning, findings)) if _only_warns(request, resource) else findings
 
 
-def audit(obj: Obj, settings: Settings) -> list[Finding]:
+def audit(
+    obj: Obj, settings: Settings, rules: RuleSet, normaliser: Normaliser = normalise
+) -> list[Finding]:
     """How a stored object stands against today's rules and policy, whatever the mode."""
-    resource, faults = view(obj, settings, stored=True)
-    return to_findings(find_problems(resource, faults), resource)
+    resource, faults = view(obj, settings, "", normaliser, stored=True)
+    return to_findings(find_problems(rules, resource, faults), resource)
 
 
 def _denies(findings: list[Finding]) -> bool:

@@ -1,27 +1,14 @@
 """The rules in words: as a list, one at a time, and as the reference page."""
 
+from itertools import groupby
+from operator import attrgetter
+
 from webhook.cli.examples import findings_of, fragments
 from webhook.cli.formats.text import COLOURS
 from webhook.cli.terminal import Screen
-from webhook.rules.registry import Rule, all_rules
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.rule import Rule
 
-# By the package or module that defines a rule, in the order in which they are shown.
-_FAMILIES = {
-    "rules.basics": "Types, names and sizes",
-    "rules.cluster": "KubeRay's demands on a cluster",
-    "rules.job": "RayJob and RayCronJob",
-    "rules.service": "RayService",
-    "rules.pod": "Pods and Services",
-    "rules.start": "Starting Ray",
-    "rules.autoscaler": "The autoscaler",
-    "rules.consistency": "Consistency",
-    "rules.scheduling": "Scheduling",
-    "schedulers": "Single schedulers",
-    "rules.policy": "The admin's policy",
-    "rules.standalone": "Standalone mode",
-    "rules.updates": "Updates",
-    "rules.offline": "Offline only",
-}
 _INTRODUCTION = """\
 # Rules
 
@@ -37,11 +24,8 @@ error, with the annotation `raygate.io/ignore: rule-a,rule-b`."""
 
 
 def families() -> dict[str, list[Rule]]:
-    grouped: dict[str, list[Rule]] = {title: [] for title in _FAMILIES.values()}
-    for rule in all_rules().values():
-        module = rule.check.__module__.removeprefix("webhook.")
-        grouped[next(_FAMILIES[key] for key in _FAMILIES if module.startswith(key))].append(rule)
-    return grouped
+    grouped = groupby(BUILT_IN.values(), attrgetter("family"))
+    return {title: sorted(rules, key=attrgetter("name")) for title, rules in grouped}
 
 
 def listing(screen: Screen) -> str:

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.cli.checker import Checker, check_policy
 from webhook.cli.files import File
-from webhook.cli.judge import Judge, judge_policy
 from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.report import Located
-from webhook.objects import Obj
-from webhook.paths import FieldPath
 from webhook.policy import Policy
-from webhook.policy.parse import parse_policy
+from webhook.policyfile.parse import parse_policy
+from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import expand, places_in
-from webhook.rules.offline import policy_rule
-from webhook.rules.registry import Rule
+from webhook.rules.offline.written import policy_rule
+from webhook.rules.rule import Rule
 from webhook.yamlreader import Document, DuplicateKey, read_documents
 
 _TAG = "tag:yaml.org,2002:"
@@ -24,13 +25,13 @@ _NO_FOLDING = 10_000
 
 def findings_of(rule: Rule, text: str) -> list[Located]:
     example = expand(text)
-    if rule in policy_rule.rules:
-        verdict = judge_policy(_manifest(example.policy or {}))
+    if rule.scope is policy_rule:
+        verdict = check_policy(_manifest(example.policy or {}))
     else:
-        policy = parse_policy(example.policy) if example.policy else Policy()
+        policy = parse_policy(example.policy, BUILT_IN) if example.policy else Policy()
         old = Inputs(resources=[_manifest(example.old.manifest)] if example.old else [])
-        judge = Judge(policy, "default", Inputs(), old, [])
-        verdict = judge.admit(_manifest(example.manifest, *_duplicates(text))).verdict
+        checker = Checker(policy, "default", Inputs(), old, [])
+        verdict = checker.admit(_manifest(example.manifest, *_duplicates(text))).verdict
     return [each for each in verdict.findings if each.finding.rule == rule.name]
 
 

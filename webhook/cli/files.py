@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from webhook.lazy import lazy
+from webhook.base.memo import once
 from webhook.yamlreader import decode
 
 STDIN = "-"
@@ -40,7 +40,7 @@ class File:
     def line(self, number: int) -> str:
         return self._lines[number - 1].strip() if number <= len(self._lines) else ""
 
-    @lazy
+    @once
     def _lines(self) -> list[str]:
         return self.text.split("\n")
 

@@ -1,12 +1,14 @@
 """The `raygate` command."""
 
 import importlib
+import pkgutil
 
 import click
 
 from webhook import __version__
+from webhook.cli import commands
 
-COMMANDS = ("check", "render", "plan", "explain", "serve", "certs", "sandbox")
+COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
 
 class LazyCommands(click.Group):

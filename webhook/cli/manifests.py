@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from webhook.base.objects import Obj, dig
 from webhook.cli.files import File, Unreadable, find_files, read_file
 from webhook.cli.terminal import with_progress
-from webhook.objects import Obj, dig
-from webhook.rules.offline import meant_kind
+from webhook.rules.offline.written import meant_kind
 from webhook.yamlreader import Document, YamlError, read_documents
 
 _POLICY_GROUP = "raygate.io/"

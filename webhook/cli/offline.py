@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import click
 
+from webhook.cli.checker import Admitted, Checker, check_policy
 from webhook.cli.files import STDIN
 from webhook.cli.formats import text
-from webhook.cli.judge import Admitted, Judge, judge_policy
 from webhook.cli.manifests import Manifest, load
 from webhook.cli.options import Command, policy_options
 from webhook.cli.policy_file import PolicyFileError, load_policy
 from webhook.cli.report import Report
 from webhook.cli.terminal import Screen, printable, with_progress
 from webhook.policy import Policy
-from webhook.ray.resource import API_GROUP
+from webhook.ray.views import API_GROUP
 
 _OPTIONS = (
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
@@ -73,10 +73,10 @@ def run(
     crds = [each for path in crd for each in _ray_crds(path)]
     with _no_collections():
         inputs, before = load(paths), load(old)
-    judge = Judge(policy, namespace or "default", inputs, before, crds)
-    admitted = [judge.admit(each) for each in with_progress(inputs.resources, "Checking")]
+    checker = Checker(policy, namespace or "default", inputs, before, crds)
+    admitted = [checker.admit(each) for each in with_progress(inputs.resources, "Checking")]
     report = Report(
-        verdicts=[*map(judge_policy, inputs.policies), *(each.verdict for each in admitted)],
+        verdicts=[*map(check_policy, inputs.policies), *(each.verdict for each in admitted)],
         unreadable=before.unreadable + inputs.unreadable,
         files=inputs.files,
         resources=len(inputs.resources),

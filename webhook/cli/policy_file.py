@@ -2,11 +2,12 @@
 
 from os import PathLike, fspath
 
+from webhook.base.paths import render_path
 from webhook.cli.files import File, Unreadable, read_file
 from webhook.cli.manifests import Manifest, is_policy, manifests_in
 from webhook.cli.terminal import printable
-from webhook.paths import render_path
 from webhook.policy import Policy
+from webhook.rules.catalogue import BUILT_IN
 
 
 class PolicyFileError(ValueError):
@@ -17,7 +18,7 @@ class PolicyFileError(ValueError):
 
 
 def load_policy(path: str | PathLike[str]) -> Policy:
-    from webhook.policy.parse import PolicyError, parse_policy  # only a policy needs pydantic
+    from webhook.policyfile.parse import PolicyError, parse_policy  # only a policy needs pydantic
 
     file = read_file(fspath(path))
     if isinstance(file, Unreadable):
@@ -26,7 +27,7 @@ def load_policy(path: str | PathLike[str]) -> Policy:
     # Of a repeated key the last would win, and a limit could vanish without a word.
     problems = [(each.path, each.message) for each in document.duplicates]
     try:
-        policy = parse_policy(document.value)
+        policy = parse_policy(document.value, BUILT_IN)
     except PolicyError as error:
         problems += error.problems
     if not problems:

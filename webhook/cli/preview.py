@@ -1,16 +1,14 @@
 """What would exist once a resource is admitted."""
 
 from webhook import admission
-from webhook.cli.judge import Admitted
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.containers import editable_pod, extend
-from webhook.ray.pods import build_pod
-from webhook.ray.rbac import build_rbac
-from webhook.ray.resource import API_GROUP
-from webhook.ray.services import build_services
-from webhook.ray.submitter import submitter_container
+from webhook.base.objects import Obj
+from webhook.cli.checker import Admitted
+from webhook.ray.pods.build import build_pod
+from webhook.ray.pods.containers import editable_pod, extend
+from webhook.ray.pods.rbac import build_rbac
+from webhook.ray.pods.services import build_services
+from webhook.ray.pods.submitter import submitter_container
+from webhook.ray.views import API_GROUP, Cluster, labels
 from webhook.schedulers import companion_objects
 
 

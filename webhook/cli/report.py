@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from webhook.base.findings import Finding, Severity
+from webhook.base.paths import render_path
 from webhook.cli.files import File, Unreadable
-from webhook.findings import Finding, Severity
-from webhook.paths import render_path
 
 
 def subject_of(kind: str, namespace: str, name: str) -> str:

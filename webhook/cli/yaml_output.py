@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import yaml
 
+from webhook.base.objects import Obj
 from webhook.cli.terminal import printable
-from webhook.objects import Obj
 from webhook.yamlreader.scalars import resolve
 
 _NO_FOLDING = -1

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import orjson
 
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import Kind
 from webhook.kube.backoff import backoff
 from webhook.kube.client import Client, Query, Watch
 from webhook.kube.errors import ApiError, ExpiredError, NotServedError
-from webhook.kube.kinds import Kind
-from webhook.objects import Obj
 
 log = logging.getLogger(__name__)
 

@@ -16,10 +16,10 @@ import orjson
 import urllib3
 
 from webhook import __version__
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import Kind
 from webhook.kube.credentials import in_cluster, load_credentials
 from webhook.kube.errors import NotFoundError, UnreachableError, error_from
-from webhook.kube.kinds import Kind
-from webhook.objects import Obj
 
 # A write waits for admission webhooks, each of which may take 30 s at the very most.
 TIMEOUT = 35.0

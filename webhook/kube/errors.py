@@ -1,6 +1,6 @@
 """What can go wrong with a request, as types that callers can tell apart."""
 
-from webhook.objects import Obj, dig
+from webhook.base.objects import Obj, dig
 
 
 class CredentialsError(Exception):

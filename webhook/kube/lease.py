@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import LEASE
 from webhook.kube.client import Client
 from webhook.kube.errors import ApiError, ConflictError
-from webhook.kube.kinds import LEASE
-from webhook.objects import Obj
 
 log = logging.getLogger(__name__)
 

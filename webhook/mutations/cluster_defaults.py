@@ -4,10 +4,9 @@ KubeRay hashes the spec, and under `upgradeStrategy: Recreate` a new hash restar
 update gets only what leaves the hash alone: empty values, and the defaults the cluster already had.
 """
 
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.sidecar import DEFAULT_RESOURCES
+from webhook.base.objects import Obj
+from webhook.ray.pods.sidecar import DEFAULT_RESOURCES
+from webhook.ray.views import Cluster, labels
 
 _BUILT_IN: Obj = {"idleTimeoutSeconds": 60, "upscalingMode": "Default"}
 

@@ -1,7 +1,7 @@
 """Hands a pod to its cluster's scheduler, queue and gang."""
 
-from webhook.objects import Obj
-from webhook.ray.group import Group
+from webhook.base.objects import Obj
+from webhook.ray.views import Group
 from webhook.schedulers import placement_of
 from webhook.schedulers.protocol import DEFAULT_SCHEDULER_NAME, PodMetadata, entries
 

@@ -1,8 +1,7 @@
 """The label and the annotation that say how a RayCluster is scheduled."""
 
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
+from webhook.base.objects import Obj
+from webhook.ray.views import Cluster, labels
 from webhook.schedulers import SCHEDULERS, Choice
 from webhook.schedulers.choice import VIA_KUBERAY
 from webhook.schedulers.decision import decide, recorded_choice

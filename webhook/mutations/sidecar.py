@@ -1,9 +1,9 @@
 """Gives an autoscaling cluster's head pod exactly one autoscaler."""
 
-from webhook.objects import Obj, named
-from webhook.ray.cluster import Cluster
-from webhook.ray.containers import AUTOSCALER, extend, extend_if_absent, share_logs
-from webhook.ray.sidecar import build_sidecar, version_env
+from webhook.base.objects import Obj, named
+from webhook.ray.pods.containers import AUTOSCALER, extend, extend_if_absent, share_logs
+from webhook.ray.pods.sidecar import build_sidecar, version_env
+from webhook.ray.views import Cluster
 
 _MERGED_BY = {"env": "name", "volumeMounts": "mountPath"}
 

@@ -7,7 +7,8 @@ hands them to pydantic, which also makes the JSON Schema from them and their doc
 from dataclasses import dataclass, field
 from typing import Literal
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
+from webhook.policy.kuberay import KubeRaySettings
 
 Mode = Literal["enforce", "warn", "audit"]
 ReconcileMode = Literal["off", "companion", "standalone"]
@@ -106,18 +107,6 @@ class PodDefaults:
 class Defaults:
     autoscaler: AutoscalerDefaults = field(default_factory=AutoscalerDefaults)
     pod: PodDefaults = field(default_factory=PodDefaults)
-
-
-@dataclass(frozen=True, slots=True)
-class KubeRaySettings:
-    """Facts about the KubeRay operator that raygate cannot see."""
-
-    service_account: str = ""
-    """Its user name, `system:serviceaccount:<namespace>:<name>`."""
-    batch_scheduler: str = ""
-    """Its own --batch-scheduler. When set, KubeRay makes the gangs and raygate adds none."""
-    feature_gates: dict[str, bool] = field(default_factory=dict)
-    """Only a gate stated here can make a finding an error."""
 
 
 @dataclass(frozen=True, slots=True)

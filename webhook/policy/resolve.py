@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from webhook.policy.model import ReconcileMode, Settings
 
@@ -26,11 +27,18 @@ class Match:
         return named and self.labels.items() <= known.items()
 
 
+class Override(NamedTuple):
+    match: Match
+    settings: Settings
+    """Already merged over the policy's own."""
+    names_scheduler: bool
+    """Whether the entry itself has `scheduler.default`."""
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     settings: Settings = field(default_factory=Settings)
-    namespaces: tuple[tuple[Match, Settings], ...] = ()
-    """Each override, already merged over `settings`."""
+    namespaces: tuple[Override, ...] = ()
 
     @property
     def reconcile(self) -> ReconcileMode | None:
@@ -39,10 +47,10 @@ class Policy:
     @property
     def matches_labels(self) -> bool:
         """Whether `for_namespace` has any use for a namespace's labels."""
-        return any(match.labels for match, _ in self.namespaces)
+        return any(each.match.labels for each in self.namespaces)
 
     def for_namespace(self, name: str, labels: Mapping[str, str] | None = None) -> Settings:
-        for match, settings in self.namespaces:
+        for match, settings, _ in self.namespaces:
             if match.selects(name, labels or {}):
                 return settings
         return self.settings
@@ -50,14 +58,16 @@ class Policy:
     def overridden(
         self, *, scheduler: str | None = None, reconcile: ReconcileMode | None = None
     ) -> "Policy":
-        """With flags applied. A namespace that chose another default scheduler keeps it."""
-        policy_default = self.settings.scheduler.default
+        """With flags applied. A namespace's entry that names a default scheduler keeps it."""
 
-        def apply(settings: Settings) -> Settings:
+        def apply(settings: Settings, keeps_scheduler: bool = False) -> Settings:
             chosen = settings.scheduler
-            if scheduler and chosen.default == policy_default:
+            if scheduler and not keeps_scheduler:
                 chosen = replace(chosen, default=scheduler)
             return replace(settings, scheduler=chosen, reconcile=reconcile or settings.reconcile)
 
-        overrides = tuple((match, apply(settings)) for match, settings in self.namespaces)
-        return Policy(apply(self.settings), overrides)
+        overrides = (
+            each._replace(settings=apply(each.settings, each.names_scheduler))
+            for each in self.namespaces
+        )
+        return Policy(apply(self.settings), tuple(overrides))

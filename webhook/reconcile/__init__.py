@@ -1,1 +1,1 @@
-"""The reconcile loop. `planner` is pure; `loop.Loop` is what `raygate serve` starts and stops."""
+"""The reconcile loop. `run.loop.Loop` is what `raygate serve` starts and stops."""

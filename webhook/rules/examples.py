@@ -18,9 +18,9 @@ from typing import Any
 
 import yaml
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.resource import CLUSTER_PATHS
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.views import CLUSTER_PATHS
 
 _IMAGE = "rayproject/ray:2.52.0"
 _SERVE_CONFIG = "applications:\n- name: demo\n  import_path: demo:app\n"

@@ -13,7 +13,7 @@ from typing import Any, Self
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from webhook.objects import Obj, dig
+from webhook.base.objects import Obj, dig
 from webhook.sandbox import SandboxError, binaries, https
 from webhook.sandbox.workspace import LOOPBACK, Process, Workspace, free_port
 

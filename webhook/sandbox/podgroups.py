@@ -1,7 +1,7 @@
 """Stand-ins for the schedulers' PodGroup CRDs: the real names, with open schemas."""
 
-from webhook.kube.kinds import Kind
-from webhook.objects import Obj
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import Kind
 from webhook.schedulers import COMPANION_KINDS
 
 

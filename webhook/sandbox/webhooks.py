@@ -4,7 +4,7 @@ import secrets
 from base64 import b64encode
 from functools import partial
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 from webhook.sandbox.control_plane import ControlPlane, RequestError
 from webhook.sandbox.server import Server
 from webhook.server import NAME

@@ -1,9 +1,8 @@
 """Scheduling is decided once, from a new cluster's labels and the policy of that moment."""
 
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.memo import once_per_view
+from webhook.base.memo import once
+from webhook.base.objects import Obj
+from webhook.ray.views import Cluster, labels
 from webhook.schedulers.catalogue import DEFAULT, GANG_KEYS, SCHEDULERS, answering_to
 from webhook.schedulers.choice import VIA_KUBERAY, VIA_POD_GROUP, Choice, read_record
 from webhook.schedulers.protocol import Placement, Scheduler, entries
@@ -52,7 +51,7 @@ def recorded_choice(cluster: Cluster) -> Choice | None:
     return read_record(cluster.annotations.get(labels.SCHEDULING_RECORD))
 
 
-@once_per_view
+@once
 def placement_of(cluster: Cluster) -> Placement:
     choice = recorded_choice(cluster)
     if choice is None:

@@ -9,15 +9,14 @@ import math
 
 import orjson
 
-from webhook.objects import Obj
+from webhook.base.memo import once
+from webhook.base.objects import Obj
+from webhook.k8s.duration import parse_duration
+from webhook.k8s.names import generated_name
 from webhook.policy.model import Settings
-from webhook.ray.duration import parse_duration
-from webhook.ray.group import Group
-from webhook.ray.memo import once_per_view
-from webhook.ray.names import generated_name
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems
+from webhook.ray.views import Group
 from webhook.schedulers.choice import VIA_POD_GROUP, VIA_PODS, Choice
-from webhook.schedulers.protocol import Placement, PodMetadata, Resize, Scheduler
+from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
 
 POD_GROUP = "pod-group.scheduling.sigs.k8s.io"
 _GANG = "gang.scheduling.koordinator.sh"
@@ -82,7 +81,7 @@ def _gang_name(group: Group) -> str:
     return generated_name("ray", group.cluster.name, group.name)
 
 
-@once_per_view
+@once
 def _bundle(gang: Placement) -> str:
     namespace = gang.cluster.namespace
     ids = [f"{namespace}/{_gang_name(group)}" for group in gang.members if group.floor]
@@ -98,64 +97,3 @@ def _bundle_annotations(gang: Placement, group: Group) -> dict[str, str]:
 
 
 koordinator = Koordinator()
-
-_VIA_PODS = "policy: {scheduler: {default: koordinator, koordinator: {via: annotations}}}\n"
-
-
-@koordinator.rule(
-    "koordinator-surplus-pods",
-    WARNING,
-    reason="Until a gang has started, any of its pods that cannot be placed fails the whole round, "
-    "even one above the minimum.",
-    fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
-    failing="policy: {scheduler: {default: koordinator}}\n"
-    "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
-    passing="policy: {scheduler: {default: koordinator}}\n"
-    "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
-)
-def surplus_pods(gang: Placement) -> Problems:
-    if gang.cluster.settings.reconcile == "standalone":
-        return  # Our own loop holds surplus pods back.
-    for group in gang.groups_with_surplus:
-        message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
-        yield Problem((*group.path, "replicas"), message)
-
-
-@koordinator.resize_rule(
-    "koordinator-group-emptied",
-    ERROR,
-    reason="A gang declared in pod annotations exists only while it has pods, and the gangs that "
-    "list it go on waiting for it. No later pod of the cluster would be scheduled.",
-    fix="Keep one replica, or suspend the cluster for this change.",
-    failing=_VIA_PODS + "old: {}\nworker: {replicas: 0, minReplicas: 0}",
-    passing=_VIA_PODS + "old: {}\nworker: {replicas: 2}",
-)
-def group_emptied(resize: Resize) -> Problems:
-    cluster = resize.new.cluster
-    # This is how a finished RayJob deletes its workers; it will need no more pods.
-    cleaning_up = cluster.origin == "RayJob" and all(each.suspended for each in cluster.workers)
-    if resize.old.choice.via != VIA_PODS or cleaning_up:
-        return
-    for name in resize.old.floors:
-        if name not in resize.new.floors:
-            group = cluster.worker(name)
-            path = group.floor_path if group else (*cluster.path, "workerGroupSpecs")
-            yield Problem(path, f'leaves group "{name}" without the pods that its gang waits for')
-
-
-@koordinator.resize_rule(
-    "koordinator-minimum-lowered",
-    WARNING,
-    reason="Koordinator reads a gang's minimum from its first pod only. If the gang has not "
-    "started, it goes on waiting for the old number.",
-    fix="If its pods are pending, suspend and resume the cluster.",
-    failing=_VIA_PODS + "old: {worker: {replicas: 3}}\nworker: {replicas: 2}",
-    passing=_VIA_PODS + "old: {worker: {replicas: 2}}\nworker: {replicas: 3}",
-)
-def minimum_lowered(resize: Resize) -> Problems:
-    if resize.old.choice.via != VIA_PODS:
-        return
-    for group in resize.new.members:
-        before = resize.old.floors.get(group.name, 0)
-        if 0 < group.floor < before:
-            yield Problem(group.floor_path, f"is lowered, but a pending gang still needs {before}")

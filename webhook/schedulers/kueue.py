@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from webhook.objects import Obj, dig
-from webhook.ray.cluster import Cluster
-from webhook.ray.containers import editable_pod, extend
-from webhook.ray.quantity import parse_quantity
-from webhook.ray.resource import Resource
-from webhook.ray.sidecar import DEFAULT_RESOURCES
-from webhook.ray.size import Amounts, pod_request
-from webhook.ray.submitter import submitter_container, submitter_job
+from webhook.base.objects import Obj, dig
+from webhook.k8s.quantity import parse_quantity
+from webhook.k8s.requests import Amounts, pod_request
+from webhook.ray.pods.containers import editable_pod, extend
+from webhook.ray.pods.sidecar import DEFAULT_RESOURCES
+from webhook.ray.pods.submitter import submitter_container, submitter_job
+from webhook.ray.views import Cluster, Resource
 
 HEAD = "head"
 SUBMITTER = "submitter"

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webhook.lazy import lazy
-from webhook.objects import Obj
-from webhook.paths import FieldPath
+from webhook.base.memo import once
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
 from webhook.policy.model import Settings
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import Group
-from webhook.ray.size import Size, total_size
-from webhook.rules.registry import Scope
+from webhook.ray.pods.size import Size, total_size
+from webhook.ray.views import Cluster, Group
 from webhook.schedulers.choice import VIA_KUBERAY, VIA_POD_GROUP, VIA_PODS, Choice
 
 DEFAULT_SCHEDULER_NAME = "default-scheduler"
@@ -49,12 +47,6 @@ class Scheduler:
     """Any one of these shows that a pod is already in a gang."""
     pod_group_version = ""
     """The apiVersion of its PodGroup, if it needs one from us."""
-
-    def __init__(self) -> None:
-        self.rule = Scope[Placement]()
-        """Decorates a rule about the clusters that raygate hands to this scheduler."""
-        self.resize_rule = Scope[Resize]()
-        """The same, for an update to one that keeps running."""
 
     def complete(self, choice: Choice, settings: Settings) -> Choice:
         """Say how the gang is declared, and add any other setting that it must keep for life."""
@@ -105,17 +97,17 @@ class Placement:
                     return group.metadata_path(place, key)
         return self.scheduler.outside_reason(self, group)
 
-    @lazy
+    @once
     def members(self) -> list[Group]:
         return [group for group in self.cluster.groups if not self.outside_reason(group)]
 
-    @lazy
+    @once
     def floors(self) -> dict[str, int]:
         """The pods that must be placed together, by group. No entry is 0."""
         floors = {group.name: self.scheduler.floor(group) for group in self.members}
         return {name: floor for name, floor in floors.items() if floor > 0 and self.choice.gang}
 
-    @lazy
+    @once
     def size(self) -> Size:
         return total_size((group, self.floors.get(group.name, 0)) for group in self.members)
 
@@ -132,8 +124,3 @@ class Placement:
             metadata["annotations"] = annotations
         version = self.scheduler.pod_group_version
         return {"apiVersion": version, "kind": "PodGroup", "metadata": metadata, "spec": spec}
-
-
-class Resize(NamedTuple):
-    old: Placement
-    new: Placement

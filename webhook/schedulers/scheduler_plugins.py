@@ -1,10 +1,9 @@
 """The coscheduling plugin of kubernetes-sigs/scheduler-plugins: one PodGroup, with totals only."""
 
-from webhook.objects import Obj
-from webhook.ray.group import Group
-from webhook.ray.names import generated_name
-from webhook.ray.size import as_quantities
-from webhook.rules.registry import WARNING, Problem, Problems
+from webhook.base.objects import Obj
+from webhook.k8s.names import generated_name
+from webhook.k8s.requests import as_quantities
+from webhook.ray.views import Group
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
 
 _POD_GROUP = "scheduling.x-k8s.io/pod-group"
@@ -30,22 +29,3 @@ class SchedulerPlugins(Scheduler):
 
 
 scheduler_plugins = SchedulerPlugins()
-
-_AUTOSCALED = (
-    "policy: {scheduler: {default: scheduler-plugins}}\ncluster: {enableInTreeAutoscaling: true}\n"
-)
-
-
-@scheduler_plugins.rule(
-    "coscheduling-surplus-pods",
-    WARNING,
-    reason="Coscheduling counts pods without telling groups apart, so workers above the minimum "
-    "can start the gang in place of the head or of another group.",
-    fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
-    failing=_AUTOSCALED + "worker: {replicas: 3}",
-    passing=_AUTOSCALED + "worker: {replicas: null}",
-)
-def surplus_pods(gang: Placement) -> Problems:
-    for group in gang.groups_with_surplus:
-        message = "is above minReplicas, so the gang can start without its head"
-        yield Problem((*group.path, "replicas"), message)

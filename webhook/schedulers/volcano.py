@@ -2,13 +2,11 @@
 
 import re
 
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import Group
-from webhook.ray.names import generated_name
-from webhook.ray.size import as_quantities
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule
+from webhook.base.objects import Obj
+from webhook.k8s.names import generated_name
+from webhook.k8s.requests import as_quantities
+from webhook.ray.pods.build import real_pod
+from webhook.ray.views import Cluster, Group, labels
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
 
 TOPOLOGY_MODE = "volcano.sh/network-topology-mode"
@@ -16,8 +14,8 @@ TOPOLOGY_TIER = "volcano.sh/network-topology-highest-tier-allowed"
 _QUEUE = "volcano.sh/queue-name"
 _POD_QUEUE = "scheduling.volcano.sh/queue-name"
 _GROUP_NAME = "scheduling.k8s.io/group-name"
-_MODES = ("hard", "soft")
-_TIER = re.compile(r"[0-9]{1,9}")
+TOPOLOGY_MODES = ("hard", "soft")
+TIER_NUMBER = re.compile(r"[0-9]{1,9}")
 # These describe the RayCluster itself, and would mislead on another object.
 _NOT_INHERITED = ("raygate.io/", "kubectl.kubernetes.io/", "argocd.argoproj.io/", "meta.helm.sh/")
 
@@ -58,7 +56,7 @@ class Volcano(Scheduler):
             }
         spec["queue"] = gang.choice.queue or self.default_queue
         # Volcano goes by the PodGroup's priority, not by its pods'.
-        heads_priority = cluster.head.pod["spec"].get("priorityClassName")
+        heads_priority = real_pod(cluster.head)["spec"].get("priorityClassName")
         if priority := cluster.labels.get(labels.PRIORITY_CLASS) or heads_priority:
             spec["priorityClassName"] = priority
         if topology := _network_topology(cluster):
@@ -78,52 +76,11 @@ def _pod_group_name(cluster: Cluster) -> str:
 def _network_topology(cluster: Cluster) -> Obj | None:
     """A label that is wrong is left out, since pods would wait for a PodGroup that is refused."""
     mode, tier = cluster.labels.get(TOPOLOGY_MODE), cluster.labels.get(TOPOLOGY_TIER, "")
-    if mode not in _MODES:
+    if mode not in TOPOLOGY_MODES:
         return None
-    return {"mode": mode} | ({"highestTierAllowed": int(tier)} if _TIER.fullmatch(tier) else {})
+    return {"mode": mode} | (
+        {"highestTierAllowed": int(tier)} if TIER_NUMBER.fullmatch(tier) else {}
+    )
 
 
 volcano = Volcano()
-
-_CHOSEN = "policy: {scheduler: {default: volcano}}\n"
-
-
-@volcano.rule(
-    "volcano-surplus-pods",
-    WARNING,
-    reason="Volcano may try workers above the minimum before the head. If they take the room that "
-    "it needs, the gang stays pending although its minimum would fit.",
-    fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
-    failing=_CHOSEN + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
-    passing=_CHOSEN + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
-)
-def surplus_pods(gang: Placement) -> Problems:
-    for group in gang.groups_with_surplus:
-        message = f"can make the gang wait for {group.desired_pods} pods, not {group.floor}"
-        yield Problem((*group.path, "replicas"), message)
-
-
-@cluster_rule(
-    "volcano-network-topology",
-    ERROR,
-    reason="Volcano's PodGroup takes a topology mode of `hard` or `soft`, and a whole number as "
-    "the highest tier.",
-    fix=f"Set {TOPOLOGY_MODE} to hard or soft, and the tier to a number in quotes.",
-    failing=_CHOSEN + f"metadata: {{labels: {{{TOPOLOGY_MODE}: strict}}}}",
-    passing=_CHOSEN + f"metadata: {{labels: {{{TOPOLOGY_MODE}: hard}}}}",
-)
-def network_topology(cluster: Cluster) -> Problems:
-    mode, tier = cluster.labels.get(TOPOLOGY_MODE), cluster.labels.get(TOPOLOGY_TIER)
-    if mode is None and tier is None:
-        return
-    settings = cluster.settings
-    chosen = cluster.labels.get(labels.SCHEDULER) or settings.scheduler.default
-    certain = (settings.kuberay.batch_scheduler or chosen) == volcano.name
-    mode_path, tier_path = (("metadata", "labels", key) for key in (TOPOLOGY_MODE, TOPOLOGY_TIER))
-    if mode is None:
-        yield Problem(tier_path, "has no effect without the mode label", certain=False)
-        return
-    if mode not in _MODES:
-        yield Problem(mode_path, f'is "{mode}", which Volcano refuses', certain=certain)
-    if tier is not None and not _TIER.fullmatch(tier):
-        yield Problem(tier_path, f'is "{tier}", not a whole number', certain=certain)

@@ -5,16 +5,15 @@ It reserves room with placeholder pods, and a real pod may replace one only if i
 
 import orjson
 
-from webhook.objects import Obj, dig
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.containers import copied_fields
-from webhook.ray.group import Group
-from webhook.ray.memo import once_per_view
-from webhook.ray.names import generated_name, name_with_digest
-from webhook.ray.quantity import parse_quantity
-from webhook.ray.size import as_quantities, group_request
-from webhook.rules.registry import WARNING, Problem, Problems
+from webhook.base.memo import once
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.k8s.names import generated_name, name_with_digest
+from webhook.k8s.requests import as_quantities
+from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.containers import copied_fields
+from webhook.ray.pods.size import group_request
+from webhook.ray.views import Cluster, Group
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler, entries
 
 PREFIX = "yunikorn.apache.org/"
@@ -22,8 +21,8 @@ TASK_GROUPS = f"{PREFIX}task-groups"
 _TASK_GROUP_NAME = f"{PREFIX}task-group-name"
 _PARAMETERS = f"{PREFIX}schedulingPolicyParameters"
 _QUEUE = f"{PREFIX}queue"
-_APP_ID = f"{PREFIX}app-id"
-_APP_ID_KEYS = (("labels", _APP_ID), ("annotations", _APP_ID), ("labels", "applicationId"))
+APP_ID = f"{PREFIX}app-id"
+APP_ID_KEYS = (("labels", APP_ID), ("annotations", APP_ID), ("labels", "applicationId"))
 
 
 class YuniKorn(Scheduler):
@@ -35,7 +34,7 @@ class YuniKorn(Scheduler):
     gang_keys = (("annotations", TASK_GROUPS), ("annotations", _TASK_GROUP_NAME))
 
     def outside_reason(self, placement: Placement, group: Group) -> FieldPath | None:
-        for key, app_id in entries(group.own_metadata, _APP_ID_KEYS):
+        for key, app_id in entries(group.own_metadata, APP_ID_KEYS):
             if app_id != _app_id(placement.cluster):
                 return group.metadata_path(*key)
         return None
@@ -53,22 +52,22 @@ class YuniKorn(Scheduler):
             annotations[TASK_GROUPS] = orjson.dumps(list(task_groups.values())).decode()
             if group.name in task_groups:
                 annotations[_TASK_GROUP_NAME] = task_groups[group.name]["name"]
-        return PodMetadata({_APP_ID: app_id, "applicationId": app_id}, annotations)
+        return PodMetadata({APP_ID: app_id, "applicationId": app_id}, annotations)
 
 
-@once_per_view
+@once
 def _app_id(cluster: Cluster) -> str:
-    in_template = (app_id for _, app_id in entries(cluster.head.own_metadata, _APP_ID_KEYS))
+    in_template = (app_id for _, app_id in entries(cluster.head.own_metadata, APP_ID_KEYS))
     # During an upgrade a RayService has two clusters, and only an application's first is ganged.
-    labelled = cluster.origin != "RayService" and cluster.labels.get(_APP_ID)
+    labelled = cluster.origin != "RayService" and cluster.labels.get(APP_ID)
     identity = f"{cluster.namespace}/{cluster.name}/{cluster.uid}"
     return labelled or next(in_template, None) or name_with_digest(cluster.name, identity)
 
 
-@once_per_view
+@once
 def _task_groups(gang: Placement) -> dict[str, Obj]:
     """By group name. One with no members or no resources would void them all."""
-    if (authors := _authors_task_groups(gang.cluster)) is not None:
+    if (authors := authors_task_groups(gang.cluster)) is not None:
         return authors
     return {
         group.name: _task_group(group)
@@ -78,7 +77,7 @@ def _task_groups(gang: Placement) -> dict[str, Obj]:
 
 
 def _task_group(group: Group) -> Obj:
-    spec = group.pod["spec"]
+    spec = real_pod(group)["spec"]
     task_group = {
         "name": _task_group_name(group),
         "minMember": group.floor,
@@ -96,7 +95,7 @@ def _task_group_name(group: Group) -> str:
     return generated_name(group.name)
 
 
-def _authors_task_groups(cluster: Cluster) -> dict[str, Obj] | None:
+def authors_task_groups(cluster: Cluster) -> dict[str, Obj] | None:
     """The cluster's own annotation, unless YuniKorn would ignore it."""
     try:
         task_groups = orjson.loads(cluster.annotations.get(TASK_GROUPS, ""))
@@ -118,49 +117,3 @@ def _is_valid(task_group: object) -> bool:
 
 
 yunikorn = YuniKorn()
-
-_CHOSEN = "policy: {scheduler: {default: yunikorn}}\n"
-
-
-@yunikorn.rule(
-    "yunikorn-task-groups",
-    WARNING,
-    reason="YuniKorn ignores all task groups if one has no members or no resources, and a pod "
-    "that is larger than its placeholder loses the reservation.",
-    fix="Remove the annotation: raygate derives the task groups.",
-    failing=_CHOSEN + f"metadata: {{annotations: {{{TASK_GROUPS}: '[]'}}}}",
-    passing=_CHOSEN,
-)
-def task_groups(gang: Placement) -> Problems:
-    if TASK_GROUPS not in gang.cluster.annotations or not gang.choice.gang:
-        return
-    path = ("metadata", "annotations", TASK_GROUPS)
-    authors = _authors_task_groups(gang.cluster)
-    if authors is None:
-        yield Problem(path, "is not a list of task groups that YuniKorn accepts, so it is not used")
-        return
-    for group in gang.members:
-        if group.name not in authors:
-            if group.floor:
-                yield Problem(path, f'leaves group "{group.name}" out of the gang')
-            continue
-        reserved = authors[group.name]["minResource"]
-        for resource, amount in group_request(group).items():
-            if (parse_quantity(reserved.get(resource)) or 0) < amount:
-                yield Problem(path, f'reserves less {resource} than a pod of "{group.name}" needs')
-
-
-@yunikorn.rule(
-    "yunikorn-shared-app-id",
-    WARNING,
-    reason="Only the first pod of an application is ganged, and a RayService runs two clusters "
-    "during an upgrade.",
-    fix="Remove it: raygate gives each cluster its own id.",
-    failing=_CHOSEN + f"kind: RayService\nhead: {{labels: {{{_APP_ID}: shop}}}}",
-    passing=_CHOSEN + "kind: RayService",
-)
-def shared_app_id(gang: Placement) -> Problems:
-    head = gang.cluster.head
-    if gang.cluster.resource.kind in ("RayService", "RayCronJob") and gang.choice.gang:
-        for key, _ in entries(head.own_metadata, _APP_ID_KEYS):
-            yield Problem(head.metadata_path(*key), "puts every cluster in the same application")

@@ -13,8 +13,8 @@ from webhook.server.edge import ReviewEndpoint
 from webhook.server.reviewer import Reviewer
 
 
-def create_app(reviewer: Reviewer, obstacles: Callable[[], list[str]]) -> ASGIApp:
-    """`obstacles` lists what keeps this replica from being ready."""
+def create_app(reviewer: Reviewer, not_ready_reasons: Callable[[], list[str]]) -> ASGIApp:
+    """`not_ready_reasons` lists what keeps this replica from being ready."""
     handlers = {
         "/validate": reviewer.validate,
         "/mutate": reviewer.mutate,
@@ -31,7 +31,7 @@ def create_app(reviewer: Reviewer, obstacles: Callable[[], list[str]]) -> ASGIAp
 
     @api.get("/readyz")
     async def readyz() -> Response:
-        if found := obstacles():
+        if found := not_ready_reasons():
             return PlainTextResponse(f"not ready: {', '.join(found)}\n", status_code=503)
         return PlainTextResponse("ok\n")
 

@@ -2,11 +2,11 @@
 
 from typing import Self
 
+from webhook.base.objects import Obj, dig
+from webhook.k8s.kinds import NAMESPACE, RAY_CLUSTER
 from webhook.kube.cache import WatchCache
 from webhook.kube.client import Client
-from webhook.kube.kinds import NAMESPACE, RAY_CLUSTER
-from webhook.objects import Obj, dig
-from webhook.ray.labels import GROUP, NODE_TYPE
+from webhook.ray.views.labels import GROUP, NODE_TYPE
 from webhook.server.lookup import Lookup
 
 

@@ -3,9 +3,10 @@
 import threading
 
 from webhook import admission
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 from webhook.policy import Settings
-from webhook.ray.cluster import Cluster
+from webhook.ray.schema import normalise_compiled
+from webhook.ray.views import Cluster
 
 # Pods come in bursts, a few clusters at a time, and a view takes ten times its JSON's memory.
 _CAPACITY = 128
@@ -21,7 +22,7 @@ class ClusterViews:
         view = self._views.get(key)
         if view and view.settings is settings:
             return view
-        if view := admission.stored_cluster(stored, settings):
+        if view := admission.stored_cluster(stored, settings, normalise_compiled):
             with self._lock:
                 self._views[key] = view
                 if len(self._views) > _CAPACITY:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from webhook.base.objects import Obj
+from webhook.k8s.names import is_dns_label, is_dns_subdomain
 from webhook.kube.cache import Key, WatchCache
 from webhook.kube.client import Client
-from webhook.objects import Obj
-from webhook.ray.names import is_dns_label, is_dns_subdomain
 from webhook.server import metrics
 
 # Two calls in a row still fit in the API server's patience, `timeoutSeconds: 10`.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import orjson
 
-from webhook.findings import Finding
-from webhook.objects import Obj
-from webhook.paths import render_path
+from webhook.base.findings import Finding
+from webhook.base.objects import Obj
+from webhook.base.paths import render_path
 from webhook.server.review import API_VERSION, Review
 
 MAX_CAUSES = 50

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 
 API_VERSION = "admission.k8s.io/v1"
 # The API server stores objects of up to 3 MiB, and a review of an update carries two.

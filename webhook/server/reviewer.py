@@ -8,12 +8,13 @@ from typing import TypeVar
 
 from webhook import admission
 from webhook.admission.patch import make_patch
-from webhook.findings import Finding, Severity
-from webhook.objects import Obj, dig
-from webhook.paths import render_path
+from webhook.base.findings import Finding, Severity
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import render_path
 from webhook.policy import Settings
-from webhook.ray.resource import API_GROUP, CLUSTER_PATHS
-from webhook.ray.schema import well_typed_pod
+from webhook.ray.schema import normalise_compiled, well_typed_pod
+from webhook.ray.views import API_GROUP, CLUSTER_PATHS
+from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import example_from
 from webhook.server import metrics, replies
 from webhook.server.cluster_state import ClusterState
@@ -54,7 +55,7 @@ class Reviewer:
         if not _writes_ray_resource(review):
             return Outcome.SKIPPED, replies.allow()
         request = await self._request(review)
-        findings = await _compute(lambda: admission.validate(request), _is_large(review))
+        findings = await _compute(lambda: admission.validate(request, BUILT_IN), _is_large(review))
         if not findings:
             return Outcome.ALLOWED, replies.allow()
         outcome, response = _verdict(review, findings, request.settings)
@@ -94,6 +95,7 @@ class Reviewer:
             settings=await self._settings(review.namespace),
             username=review.username,
             groups=review.groups,
+            normaliser=normalise_compiled,
         )
 
     async def _settings(self, namespace: str) -> Settings:
@@ -104,12 +106,14 @@ class Reviewer:
 
 
 def warm_up() -> None:
-    """Import the rules and compile the schemas now, and not on the event loop."""
+    """Compile the schemas now, and not on the event loop."""
     for kind in CLUSTER_PATHS:
         manifest = example_from({"kind": kind}).manifest
-        request = admission.Request(manifest, None, "default", Settings())
+        request = admission.Request(
+            manifest, None, "default", Settings(), normaliser=normalise_compiled
+        )
         admission.mutate(request)
-        admission.validate(request)
+        admission.validate(request, BUILT_IN)
     well_typed_pod({})
 
 

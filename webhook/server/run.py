@@ -65,7 +65,7 @@ def run(options: Options, policy: LivePolicy, client: Client | None) -> None:
         stack.enter_context(repeating("reload the policy", policy.refresh, options.reload_interval))
         state = stack.enter_context(ClusterState(client)) if client else None
 
-        def obstacles() -> list[str]:
+        def not_ready_reasons() -> list[str]:
             conditions = {
                 "no trusted certificate": certificate.valid and source.trusted,
                 "shutting down": not server.should_exit,
@@ -75,9 +75,9 @@ def run(options: Options, policy: LivePolicy, client: Client | None) -> None:
                 conditions["namespaces not listed yet"] = (
                     state.namespaces.synced or not policy.current.matches_labels
                 )
-            return [obstacle for obstacle, cleared in conditions.items() if not cleared]
+            return [reason for reason, cleared in conditions.items() if not cleared]
 
-        app = create_app(Reviewer(policy, state), obstacles)
+        app = create_app(Reviewer(policy, state), not_ready_reasons)
         server: HttpServer = HttpServer(app, certificate.listener_context, options.drain_seconds)
         warm_up()
         if policy.reconcile != "off":
@@ -122,7 +122,7 @@ def _development_folder(stack: ExitStack) -> Path:
 
 def _start_loop(client: Client, state: ClusterState, policy: LivePolicy) -> Callable[[], None]:
     """Returns what stops it."""
-    from webhook.reconcile.loop import Loop
+    from webhook.reconcile.run.loop import Loop
 
     def settings_for(namespace: str) -> Settings:
         current = policy.current

@@ -6,7 +6,7 @@ from typing import Any
 
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from webhook.paths import FieldPath
+from webhook.base.paths import FieldPath
 from webhook.yamlreader.document import Document, DuplicateKey, Outline, YamlError
 from webhook.yamlreader.scalars import Scalar, as_json_key, as_json_value, resolve, resolve_tagged
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from webhook.paths import FieldPath
+from webhook.base.paths import FieldPath
 
 # For each key or index of a collection: its line, and the outline of what it holds.
 Outline = dict[str | int, tuple[int, "Outline | None"]]

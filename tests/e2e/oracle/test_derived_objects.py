@@ -18,11 +18,13 @@ from tests.support.served import keep_alive
 from tests.support.variations import at, vary, with_value
 from webhook.admission.patch import make_patch
 from webhook.admission.request import view
-from webhook.kube.kinds import SERVICE_ACCOUNT, Kind
+from webhook.k8s.kinds import SERVICE_ACCOUNT, Kind
 from webhook.policy import Settings
+from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.services import head_service
+from webhook.ray.pods.submitter import submitter_job
 from webhook.ray.schema.shapes import shape_of
-from webhook.ray.services import head_service
-from webhook.ray.submitter import submitter_job
+from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.engine import find_problems
 from webhook.sandbox.control_plane import ControlPlane
 
@@ -86,8 +88,8 @@ def walk(api, start, root, derive, steps=STEPS):
             continue
         problems = [
             problem
-            for rule, problem in find_problems(resource, faults)
-            if rule.check.__module__.startswith("webhook.rules.pod.") or rule.name in ABOUT_PODS
+            for rule, problem in find_problems(BUILT_IN, resource, faults)
+            if rule.family == "Pods and Services" or rule.name in ABOUT_PODS
         ]
         denied, refused = any(each.certain for each in problems), refusal(api, derive(resource))
         outcomes[bool(refused)] += 1
@@ -102,7 +104,7 @@ def walk(api, start, root, derive, steps=STEPS):
 def test_a_worker_s_pod(api):
     root = ("spec", "workerGroupSpecs", 0, "template")
     start = with_value(manifest(), root, TEMPLATE)
-    walk(api, start, root, lambda resource: [resource.cluster.workers[0].pod], 2 * STEPS)
+    walk(api, start, root, lambda resource: [real_pod(resource.cluster.workers[0])], 2 * STEPS)
 
 
 def test_the_pod_of_an_autoscaling_head(api):
@@ -113,7 +115,7 @@ def test_the_pod_of_an_autoscaling_head(api):
         api,
         start,
         root,
-        lambda resource: [resource.cluster.head.pod, head_service(resource.cluster)],
+        lambda resource: [real_pod(resource.cluster.head), head_service(resource.cluster)],
     )
 
 
@@ -123,7 +125,7 @@ def test_the_autoscaler_s_options(api):
     options["volumeMounts"] = [{"name": "ray-logs", "mountPath": "/a"}]
     start = manifest(cluster={"enableInTreeAutoscaling": True, "autoscalerOptions": options})
     root = ("spec", "autoscalerOptions")
-    walk(api, start, root, lambda resource: [resource.cluster.head.pod], STEPS // 2)
+    walk(api, start, root, lambda resource: [real_pod(resource.cluster.head)], STEPS // 2)
 
 
 def test_the_head_service(api):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.schema_objects import corrupted, valid
 from tests.support.variations import at, places, with_value, without
-from webhook.ray.schema import normal_form, normalise
+from webhook.ray.schema import normalise, normalise_compiled
 from webhook.ray.schema.repair import repair
 from webhook.ray.schema.shapes import KINDS, shape_of
 from webhook.ray.schema.validators import is_normal
@@ -26,9 +26,7 @@ json_values = st.recursive(
 )
 
 
-@pytest.fixture(params=[0, sys.maxsize], ids=["compiled", "walked"])
-def _both_paths(request, monkeypatch):
-    monkeypatch.setattr(normal_form, "_WALKS_BEFORE_COMPILING", request.param)
+both_ways = pytest.mark.parametrize("normalise", [normalise, normalise_compiled])
 
 
 def test_defaults_are_applied_and_nulls_dropped():
@@ -42,9 +40,9 @@ def test_defaults_are_applied_and_nulls_dropped():
     assert at(normal, RAY)["ports"] == [{"containerPort": 6379, "protocol": "TCP"}]
 
 
-@pytest.mark.usefixtures("_both_paths")
+@both_ways
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_normal_object_is_returned_without_a_copy(kind):
+def test_a_normal_object_is_returned_without_a_copy(normalise, kind):
     normal, _ = normalise(valid(kind))
     assert normalise(normal)[0] is normal
 
@@ -92,8 +90,10 @@ def test_a_missing_field_is_required_but_a_mistyped_one_is_not_also_missing():
     assert [fault[:2] for fault in normalise(with_value(valid(), path, []))[1]] == [("type", path)]
 
 
-@pytest.mark.usefixtures("_both_paths")
-def test_list_keys_are_compared_after_defaulting():
+@both_ways
+def test_list_keys_are_compared_after_defaulting(
+    normalise,
+):
     ports = [{"containerPort": 1, "protocol": each} for each in ("TCP", "UDP", None)]
     normal, [fault] = normalise(with_value(valid(), (*RAY, "ports"), ports))
     assert fault.path == (*RAY, "ports", 2)
@@ -143,9 +143,9 @@ def test_any_value_anywhere_gives_a_stable_well_typed_object(kind, data, value):
     assert is_normal(obj, kind) <= (normal is obj)
 
 
-@pytest.mark.usefixtures("_both_paths")
+@both_ways
 @pytest.mark.parametrize("value", [None, 1, "a", [], {"kind": []}], ids=str)
-def test_what_is_not_a_resource_is_a_type_fault(value):
+def test_what_is_not_a_resource_is_a_type_fault(normalise, value):
     normal, faults = normalise(value)
     assert (normal, [fault.kind for fault in faults]) == ({}, ["type"])
 

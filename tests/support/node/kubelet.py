@@ -5,9 +5,9 @@ from contextlib import suppress
 from tests.support.node.network import Network
 from tests.support.node.pod import Pod
 from tests.support.pod_lifecycle import bind, finish_deleting
+from webhook.k8s.kinds import POD
 from webhook.kube.client import Client
 from webhook.kube.errors import NotFoundError
-from webhook.kube.kinds import POD
 
 
 class Node:

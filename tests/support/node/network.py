@@ -3,7 +3,7 @@
 import subprocess
 from itertools import count
 
-from webhook.kube.kinds import SERVICE
+from webhook.k8s.kinds import SERVICE
 
 API_HOST = "kubernetes.default.svc"
 _SUBNET = "10.244.0"

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tests.support.eventually import eventually
 from tests.support.node.network import API_HOST
-from webhook.kube.kinds import SECRET, SERVICE_ACCOUNT
-from webhook.objects import dig, named
+from webhook.base.objects import dig, named
+from webhook.k8s.kinds import SECRET, SERVICE_ACCOUNT
 
 # A container's own disk: without these, Ray would write to the machine's.
 _SCRATCH = ("/tmp/ray", "/dev/shm")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from webhook.ray.names import is_dns_subdomain
+from webhook.k8s.names import is_dns_subdomain
 from webhook.server.tls.folder import DEVELOPMENT_FILES, write_development_certificates
 
 

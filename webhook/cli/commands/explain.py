@@ -4,10 +4,10 @@ import sys
 
 import click
 
+from webhook.base.wording import closest
 from webhook.cli import catalogue
 from webhook.cli.terminal import Screen, printable
-from webhook.ray.schema.faults import closest
-from webhook.rules.registry import all_rules
+from webhook.rules.catalogue import BUILT_IN
 
 
 @click.command()
@@ -15,7 +15,7 @@ from webhook.rules.registry import all_rules
 @click.option("--markdown", is_flag=True, help="Print the catalogue as the page docs/rules.md.")
 def explain(rule: str | None, markdown: bool) -> None:
     """List the rules, or explain one with a failing and a passing example."""
-    screen, rules = Screen(sys.stdout), all_rules()
+    screen, rules = Screen(sys.stdout), BUILT_IN
     if markdown:
         if rule:
             raise click.UsageError("--markdown prints every rule; leave RULE out")

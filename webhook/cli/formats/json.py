@@ -2,10 +2,10 @@
 
 import json
 
+from webhook.base.findings import Severity
+from webhook.base.paths import render_path
 from webhook.cli.report import Report
 from webhook.cli.terminal import Screen
-from webhook.findings import Severity
-from webhook.paths import render_path
 
 
 def render(report: Report, screen: Screen) -> str:

@@ -4,11 +4,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from webhook import __version__
+from webhook.base.objects import Obj
 from webhook.cli.formats.json import dump
 from webhook.cli.report import Report
 from webhook.cli.terminal import Screen, printable
-from webhook.objects import Obj
-from webhook.rules.registry import Rule, all_rules
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.rule import Rule
 
 
 def render(report: Report, screen: Screen) -> str:
@@ -28,7 +29,7 @@ def render(report: Report, screen: Screen) -> str:
         {"level": "error", "message": _message(cause), "locations": [_location(file, line)]}
         for file, line, cause in report.unreadable
     ]
-    rules = [_rule(all_rules()[name]) for name in names]
+    rules = [_rule(BUILT_IN[name]) for name in names]
     run = {
         "tool": {"driver": {"name": "raygate", "version": __version__, "rules": rules}},
         "invocations": [

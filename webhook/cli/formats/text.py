@@ -2,9 +2,9 @@
 
 import re
 
+from webhook.base.findings import Severity
 from webhook.cli.report import Located, Report, Verdict
 from webhook.cli.terminal import Screen, count
-from webhook.findings import Severity
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 

@@ -1,21 +1,13 @@
 """A plan as plain data, which is also its JSON form."""
 
-from webhook.cli.judge import Admitted
+from webhook.base.objects import Obj
+from webhook.cli.checker import Admitted
 from webhook.cli.preview import running_cluster
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.autoscaler import autoscaler_config
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import Group
-from webhook.ray.resource import Resource
-from webhook.ray.size import (
-    Size,
-    as_quantities,
-    desired_size,
-    group_request,
-    largest_size,
-    smallest_size,
-)
+from webhook.k8s.requests import as_quantities, pod_request
+from webhook.ray.autoscaler.config import autoscaler_config
+from webhook.ray.pods.size import Size, desired_size, group_request, largest_size, smallest_size
+from webhook.ray.pods.submitter import submitter_job
+from webhook.ray.views import Cluster, Group, Resource, labels
 from webhook.schedulers import choice_of, gang_of, kueue
 
 UNBOUNDED = None
@@ -39,6 +31,7 @@ def plan_of(admitted: Admitted) -> Obj | None:
         "max": _largest(cluster),
         "scheduler": {"name": choice.scheduler, "queue": choice.queue, "via": choice.via},
         "gang": gang and _size(gang.size) | {"groups": gang.floors},
+        "submitter": _submitter(admitted.resource),
         "kueue": _kueue(admitted.resource, cluster),
         "autoscaler": _autoscaler(cluster),
     }
@@ -73,6 +66,12 @@ def _largest(cluster: Cluster) -> Obj:
             size["pods"] = UNBOUNDED
             size["resources"] |= dict.fromkeys(group_request(group), UNBOUNDED)
     return size
+
+
+def _submitter(resource: Resource) -> Obj | None:
+    """It is made only once the cluster runs, so it needs room that no gang reserves."""
+    job = resource.job and submitter_job(resource.job)
+    return _size(Size(1, pod_request(job["spec"]["template"]["spec"]))) if job else None
 
 
 def _kueue(resource: Resource, cluster: Cluster) -> Obj:

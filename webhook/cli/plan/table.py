@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
+from webhook.base.objects import Obj
 from webhook.cli.plan.figures import UNBOUNDED
 from webhook.cli.report import subject_of
 from webhook.cli.terminal import Screen, printable
-from webhook.objects import Obj
-from webhook.ray.quantity import UNIT, is_in_bytes, parse_quantity
+from webhook.k8s.quantity import UNIT, is_in_bytes, parse_quantity
 from webhook.schedulers.choice import VIA_KUBERAY
 
 _TITLES = {"cpu": "CPU", "memory": "Memory"}
@@ -57,6 +57,7 @@ def _totals(plan: Obj, names: list[str]) -> list[Row]:
         "at least": plan["min"],
         "at most": plan["max"],
         "gang minimum": plan["gang"],
+        "submitter, besides": plan["submitter"],
         "Kueue charges" if plan["kueue"]["queue"] else "Kueue would charge": plan["kueue"],
     }
     return [["Total", "Pods", *(_TITLES.get(name, name) for name in names)]] + [
@@ -102,6 +103,8 @@ def _scheduler(plan: Obj) -> str:
     if not plan["gang"]:
         return f"{text}; no gang, so pods start one by one"
     members = ", ".join(f"{name} {pods}" for name, pods in plan["gang"]["groups"].items())
+    if plan["submitter"]:
+        members += "; nothing keeps room for the submitter, which SidecarMode would avoid"
     return f"{text}; the gang waits for {members}"
 
 

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 from webhook.ray.schema.shapes import KINDS, definitions
 
 
@@ -86,10 +86,11 @@ def _crd(kind: str) -> Obj:
 
 
 def _inlined(schema: Obj) -> Obj:
-    """A fresh copy without references, which a CRD cannot hold."""
+    """A fresh copy without references and our own keyword, which a CRD cannot hold."""
     if "$ref" in schema:
         return _inlined(definitions()[schema["$ref"]])
     return {
         key: _inlined(value) if isinstance(value, dict) else deepcopy(value)
         for key, value in schema.items()
+        if key != "x-zero-is-absent"
     }

@@ -1,11 +1,11 @@
 """How each departure from the schema is put into words."""
 
-import json
 import re
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from webhook.paths import FieldPath
+from webhook.base.findings import Edits, SetValue
+from webhook.base.paths import FieldPath
+from webhook.base.wording import one_of, shown
 from webhook.ray.schema.shapes import Shape
 
 
@@ -14,6 +14,7 @@ class SchemaFault(NamedTuple):
     path: FieldPath
     message: str
     hint: str
+    edits: Edits = ()
 
 
 _WANTED = {
@@ -36,35 +37,14 @@ _FOUND = {
 }
 _AMOUNT_AND_UNIT = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?) ?([A-Za-z]{0,10})")
 _CORES = ("", "cpu", "cpus", "core", "cores", "vcpu", "vcpus")
-_LONGEST_SHOWN = 60
-
-
-def shown(value: Any) -> str:
-    """A scalar as JSON, cut short: fit to stand in a one-line message."""
-    text = json.dumps(value)
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
-
-
-def closest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `word` is probably a misspelling of."""
-    from difflib import get_close_matches  # only a faulty object pays for the import
-
-    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
-    matches = get_close_matches(word[:_LONGEST_SHOWN].lower(), by_lower_case, n=1, cutoff=0.7)
-    return by_lower_case[matches[0]] if matches else None
-
-
-def one_of(value: str, allowed: Iterable[str]) -> str:
-    """A hint for a value that is not among the allowed ones."""
-    choices = ", ".join(allowed)
-    meant = closest(value, allowed)
-    return f"Did you mean {meant}? The choices are {choices}." if meant else f"Use {choices}."
 
 
 def wrong_type(path: FieldPath, value: Any, shape: Shape, meant: Any) -> SchemaFault:
     # The value is not shown: it may be an env value or a password.
     message = f"must be {_WANTED[shape.type]}, but is {_FOUND.get(type(value), 'something else')}"
-    return SchemaFault("type", path, message, _type_hint(value, shape, meant))
+    # Text that YAML read as a number or a boolean has lost its spelling: `1.10`, `yes`.
+    edits = () if meant is None or isinstance(meant, str) else (SetValue(path, meant),)
+    return SchemaFault("type", path, message, _type_hint(value, shape, meant), edits)
 
 
 def _type_hint(value: Any, shape: Shape, meant: Any) -> str:
@@ -86,7 +66,9 @@ def _type_hint(value: Any, shape: Shape, meant: Any) -> str:
 
 
 def not_in_enum(path: FieldPath, value: str, allowed: list[str]) -> SchemaFault:
-    return SchemaFault("enum", path, f"{shown(value)} is not supported", one_of(value, allowed))
+    edits = tuple(SetValue(path, each) for each in allowed if each.lower() == value.lower())
+    message = f"{shown(value)} is not supported"
+    return SchemaFault("enum", path, message, one_of(value, allowed), edits)
 
 
 def missing(path: FieldPath) -> SchemaFault:

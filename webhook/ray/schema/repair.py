@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
 from webhook.ray.schema import faults
 from webhook.ray.schema.faults import SchemaFault
 from webhook.ray.schema.shapes import Shape

@@ -2,16 +2,17 @@
 
 import json
 import re
-from functools import cache, cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from webhook.objects import Obj
+from webhook.base.memo import once
+from webhook.base.objects import Obj
 
 KINDS = ("RayCluster", "RayJob", "RayService", "RayCronJob")
 
 
-@cache
+@lru_cache
 def definitions() -> dict[str, Obj]:
     """Every type by name. They are structural schemas, in which `$ref` holds a bare name."""
     folder = Path(__file__).parent
@@ -19,7 +20,7 @@ def definitions() -> dict[str, Obj]:
     return {**ray, **core}
 
 
-@cache
+@lru_cache
 def shape_of(name: str) -> "Shape":
     return Shape(definitions()[name], name)
 
@@ -44,35 +45,38 @@ class Shape:
         self.list_type: str = schema.get("x-kubernetes-list-type", "atomic")
         self.list_keys: list[str] = schema.get("x-kubernetes-list-map-keys", [])
 
-    @cached_property
+    @once
     def fields(self) -> dict[str, "Shape"]:
         properties = self.schema.get("properties", {})
         return {key: shape for key, each in properties.items() if (shape := _shape(each))}
 
-    @cached_property
+    @once
     def values(self) -> "Shape | None":
         """The shape of every value, if this is a map with free keys."""
         return _shape(self.schema.get("additionalProperties"))
 
-    @cached_property
+    def field(self, key: str) -> "Shape | None":
+        return self.fields.get(key, self.values)
+
+    @once
     def items(self) -> "Shape":
         return _shape(self.schema.get("items")) or Shape({})
 
-    @cached_property
+    @once
     def defaults(self) -> Obj:
         return {key: each.default for key, each in self.fields.items() if each.default is not None}
 
-    @cached_property
+    @once
     def bounds(self) -> range:
         """The integers that the field can hold."""
         bits = 31 if self.schema.get("format") == "int32" else 63
         return range(-(2**bits), 2**bits)
 
-    @cached_property
+    @once
     def pattern(self) -> re.Pattern[str] | None:
         return re.compile(self.schema["pattern"]) if "pattern" in self.schema else None
 
-    @cached_property
+    @once
     def toward_unique_lists(self) -> dict[str, "Shape"]:
         """The fields that are, or hold, a list whose entries must be unique."""
         return {

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from webhook.objects import Obj, dig, named
-from webhook.paths import FieldPath
-from webhook.ray.schema.faults import SchemaFault, closest
+from webhook.base.objects import Obj, dig, named
+from webhook.base.paths import FieldPath
+from webhook.base.wording import closest
+from webhook.ray.schema.faults import SchemaFault
 from webhook.ray.schema.shapes import KINDS, Shape, shape_of
 
 _READ_BY_RAY = ("idleTerminationOptions", "idleSuspend")

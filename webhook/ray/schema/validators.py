@@ -1,10 +1,10 @@
 """Compiled yes-or-no checks, for the objects that an API server sends all day."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 from webhook.ray.schema.repair import repeats
 from webhook.ray.schema.shapes import Shape, shape_of
 
@@ -54,12 +54,12 @@ def _may_repeat(items: list[Any], keys: list[str]) -> bool:
     )
 
 
-@cache
+@lru_cache
 def _normal_form(kind: str) -> Callable[[Any], bool]:
     return _compiled(_json_schema(shape_of(kind), _normal_keywords))
 
 
-@cache
+@lru_cache
 def _pod_types() -> Callable[[Any], bool]:
     spec = _json_schema(shape_of("PodSpec"), _type_keywords)
     spec["properties"]["containers"]["minItems"] = 1

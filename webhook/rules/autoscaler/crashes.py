@@ -2,17 +2,16 @@
 
 import json
 
-from webhook.objects import Obj, dig
-from webhook.ray.autoscaler import autoscaler_version
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import HEAD_GROUP, Group
-from webhook.ray.node_resources import unreadable_fields
-from webhook.ray.quantity import parse_quantity
-from webhook.ray.rbac import RESIZE_IN_PLACE
-from webhook.ray.runtime import autoscaler_command, autoscaler_runtime
-from webhook.ray.startup.call import source_path, start_call
-from webhook.ray.startup.listening import listening_ports
-from webhook.rules.registry import ERROR, Problem, Problems, autoscaler_rule
+from webhook.base.objects import Obj, dig
+from webhook.k8s.quantity import parse_quantity
+from webhook.ray.autoscaler.config import autoscaler_version
+from webhook.ray.autoscaler.node_resources import unreadable_fields
+from webhook.ray.pods.rbac import RESIZE_IN_PLACE
+from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.listening import listening_ports
+from webhook.ray.start.runtime import autoscaler_command, autoscaler_runtime
+from webhook.ray.views import HEAD_GROUP, Cluster, Group
+from webhook.rules.rule import ERROR, Problem, Problems, autoscaler_rule
 
 _AUTOSCALED = "cluster: {enableInTreeAutoscaling: true}\n"
 _RESIZES_SINCE = (2, 56, 0)

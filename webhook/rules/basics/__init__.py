@@ -1,1 +1,6 @@
 """Types, names and sizes."""
+
+from webhook.rules.basics import names, schema, sizes
+from webhook.rules.rule import family
+
+FAMILY = family("Types, names and sizes", names, schema, sizes)

@@ -1,20 +1,11 @@
 """The names of a resource and of its groups, from which many other names are made."""
 
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import HEAD_GROUP, Group
-from webhook.ray.names import MAX_LABEL, is_dns_1035_label, is_dns_subdomain, is_label_value
-from webhook.ray.pods import pod_name_prefix
-from webhook.ray.resource import RANDOM_SUFFIX, Resource
-from webhook.ray.schema.faults import shown
+from webhook.base.wording import shown
+from webhook.k8s.names import MAX_LABEL, is_dns_1035_label, is_dns_subdomain, is_label_value
+from webhook.ray.pods.build import pod_name_prefix
+from webhook.ray.views import HEAD_GROUP, RANDOM_SUFFIX, Cluster, Group, Resource
 from webhook.rules.pod.metadata import OBJECT_METADATA
-from webhook.rules.registry import (
-    ERROR,
-    Problem,
-    Problems,
-    cluster_rule,
-    resource_rule,
-    worker_rule,
-)
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, resource_rule, worker_rule
 
 # Each leaves room for the suffixes of the kinds that are made from it, and for `-serve-svc`.
 _LONGEST_NAME = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}

@@ -1,12 +1,16 @@
 """What the CRD's schema refuses. The API server reports these itself before it asks a validator."""
 
-from webhook.ray.resource import Resource
 from webhook.ray.schema import SchemaFault
-from webhook.rules.registry import ERROR, Problem, Problems, resource_rule, schema_rule
+from webhook.ray.views import Resource
+from webhook.rules.rule import ERROR, Problem, Problems, resource_rule, schema_rule
 
 
 def _of_kind(faults: list[SchemaFault], kind: str) -> Problems:
-    return (Problem(each.path, each.message, each.hint) for each in faults if each.kind == kind)
+    return (
+        Problem(each.path, each.message, each.hint, edits=each.edits)
+        for each in faults
+        if each.kind == kind
+    )
 
 
 @schema_rule(

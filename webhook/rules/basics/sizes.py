@@ -1,9 +1,9 @@
 """How many pods a group has, and what it says that they offer."""
 
-from webhook.ray.group import Group
-from webhook.ray.quantity import parse_quantity
+from webhook.k8s.quantity import parse_quantity
 from webhook.ray.schema.faults import not_a_quantity
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, group_rule, worker_rule
+from webhook.ray.views import Group
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, group_rule, worker_rule
 
 
 @worker_rule(

@@ -1,8 +1,8 @@
 """`authOptions`."""
 
-from webhook.ray.cluster import Cluster
+from webhook.ray.views import Cluster
 from webhook.rules.cluster.ray_version import needs_ray
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _TOKENS_SINCE = (2, 52, 0)
 _KUBERNETES_TOKENS_SINCE = (2, 55, 0)

@@ -1,10 +1,10 @@
 """What KubeRay refuses in, with and without autoscaling."""
 
-from webhook.ray.autoscaler import V2_SWITCH
-from webhook.ray.cluster import Cluster
+from webhook.ray.autoscaler.config import V2_SWITCH
+from webhook.ray.views import Cluster
 from webhook.rules.cluster.ray_version import needs_ray
 from webhook.rules.cluster.reserved import entries_named
-from webhook.rules.registry import ERROR, Problem, Problems, autoscaler_rule, cluster_rule
+from webhook.rules.rule import ERROR, Problem, Problems, autoscaler_rule, cluster_rule
 
 _GENERATED_COMMAND = "KUBERAY_GEN_AUTOSCALER_START_CMD"
 _PRIORITY_SINCE = (2, 56, 0)

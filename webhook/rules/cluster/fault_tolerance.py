@@ -1,13 +1,12 @@
 """GCS fault tolerance: the options, the older annotations, and the two backends."""
 
-from webhook.objects import Obj
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.fault_tolerance import STORAGE_PATH, STORAGE_VOLUME
-from webhook.ray.start import keeps_own_command
+from webhook.base.objects import Obj
+from webhook.ray.pods.fault_tolerance import STORAGE_PATH, STORAGE_VOLUME
+from webhook.ray.start.command import keeps_own_command
+from webhook.ray.views import Cluster, labels
 from webhook.rules.cluster.reserved import entries_named, reserved_mounts
 from webhook.rules.pod.grammars import amount
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule
 
 OPTIONS = "gcsFaultToleranceOptions"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from webhook.objects import dig
-from webhook.paths import FieldPath
-from webhook.ray.feature_gates import feature_gate
-from webhook.ray.resource import Resource
-from webhook.rules.registry import ERROR, Problem, Problems, resource_rule
+from webhook.base.objects import dig
+from webhook.base.paths import FieldPath
+from webhook.ray.views import Resource
+from webhook.ray.views.feature_gates import feature_gate
+from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
 
 _GATED_OPTIONS = (
     ("historyServerOptions", "RayClusterHistoryServer"),

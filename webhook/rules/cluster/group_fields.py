@@ -1,8 +1,8 @@
 """A group's `resources` and `labels`, and the `ray start` parameters that they replace."""
 
-from webhook.ray.group import Group
+from webhook.ray.views import Group
 from webhook.rules.pod.grammars import label_map
-from webhook.rules.registry import ERROR, Problem, Problems, group_rule
+from webhook.rules.rule import ERROR, Problem, Problems, group_rule
 
 _RESOURCE_PARAMS = ("num-cpus", "num-gpus", "memory", "resources")
 

@@ -1,11 +1,11 @@
 """`historyServerOptions`."""
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.containers import COLLECTOR
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.containers import COLLECTOR
+from webhook.ray.views import Cluster
 from webhook.rules.cluster.reserved import entries_named
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _INJECTED = frozenset(
     """POD_IP FQ_RAY_IP RAY_CLUSTER_NAME RAY_CLUSTER_NAMESPACE RAY_ROLE OWNER_KIND OWNER_NAME

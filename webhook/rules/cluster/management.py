@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.feature_gates import KUBERAY, MULTIKUEUE
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import shown
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule, resource_rule
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.ray.views import Cluster, Resource
+from webhook.ray.views.feature_gates import KUBERAY, MULTIKUEUE
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, resource_rule
 
 
 def managers(resource: Resource) -> Iterator[tuple[FieldPath, str]]:

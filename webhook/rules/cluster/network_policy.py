@@ -1,11 +1,11 @@
 """`networkPolicy`."""
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.names import is_dns_label
-from webhook.ray.schema.faults import shown
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.k8s.names import is_dns_label
+from webhook.ray.views import Cluster
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _UNRESTRICTED = {"DenyAllEgress": "ingress", "DenyAllIngress": "egress"}
 

@@ -1,11 +1,11 @@
 """KubeRay judges what Ray can do by `rayVersion` alone, whatever the image."""
 
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.images import format_version
-from webhook.ray.schema.faults import shown
-from webhook.ray.version import Version, parse_version
-from webhook.rules.registry import Problem, Problems
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.ray.start.images import format_version
+from webhook.ray.views import Cluster
+from webhook.ray.views.version import Version, parse_version
+from webhook.rules.rule import Problem, Problems
 
 
 def needs_ray(cluster: Cluster, least: Version, path: FieldPath) -> Problems:

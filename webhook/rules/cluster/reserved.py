@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Iterator
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.rules.registry import Problem, Problems
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.rules.rule import Problem, Problems
 
 
 def entries_named(

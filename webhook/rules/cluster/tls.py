@@ -1,9 +1,9 @@
 """`tlsOptions`."""
 
-from webhook.ray.cluster import Cluster
-from webhook.ray.security import TLS_ENV, TLS_PATH, TLS_VOLUME, uses_tls
+from webhook.ray.pods.security import TLS_ENV, TLS_PATH, TLS_VOLUME, uses_tls
+from webhook.ray.views import Cluster
 from webhook.rules.cluster.reserved import entries_named, reserved_mounts
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _VARIABLES = frozenset(entry["name"] for entry in TLS_ENV)
 

@@ -1,11 +1,11 @@
 """GPUs and TPUs."""
 
-from webhook.ray import tpu
-from webhook.ray.group import Group
-from webhook.ray.node_resources import node_resources
-from webhook.ray.quantity import parse_quantity, whole_units
-from webhook.ray.start import ACCELERATORS, custom_resources, is_gpu_key
-from webhook.rules.registry import WARNING, Problem, Problems, ray_rule, worker_rule
+from webhook.k8s.quantity import parse_quantity, whole_units
+from webhook.ray.autoscaler import tpu
+from webhook.ray.autoscaler.node_resources import node_resources
+from webhook.ray.start.command import ACCELERATORS, custom_resources, is_gpu_key, start_params
+from webhook.ray.views import Group
+from webhook.rules.rule import WARNING, Problem, Problems, ray_rule, worker_rule
 
 _SLICE = (
     f"workerPod: {{nodeSelector: {{{tpu.ACCELERATOR}: tpu-v4-podslice, {tpu.TOPOLOGY}: 2x2x4}}}}\n"
@@ -55,7 +55,7 @@ def accelerator_unseen(group: Group) -> Problems:
 
 
 def _blind_to(resource: str, name: str, group: Group) -> str | None:
-    params = group.start_params
+    params = start_params(group)
     if resource == "GPU" and "num-gpus" not in params:
         return "KubeRay, since it cannot read `resources`" if is_gpu_key(name) else "KubeRay"
     if resource != "GPU" and custom_resources(params) is None:

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.environment import autoscaler_container, is_open_ended, ray_container, variable
-from webhook.ray.images import format_version
-from webhook.ray.runtime import autoscaler_runtime, runtime_of, surely_fails
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.environment import (
+    autoscaler_container,
+    is_open_ended,
+    ray_container,
+    variable,
+)
+from webhook.ray.start.images import format_version
+from webhook.ray.start.runtime import autoscaler_runtime, runtime_of, surely_fails
+from webhook.ray.views import Cluster
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _TOKEN_BY_DEFAULT_SINCE = (2, 61, 0)
 _MODE, _TLS = "RAY_AUTH_MODE", "RAY_USE_TLS"

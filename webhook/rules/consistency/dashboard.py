@@ -1,12 +1,12 @@
 """The dashboard, through which KubeRay submits a job or deploys an application."""
 
-from webhook.objects import named
-from webhook.ray.cluster import Cluster
-from webhook.ray.runtime import surely_fails
-from webhook.ray.services import head_service
-from webhook.ray.startup.call import source_path, start_call
-from webhook.ray.startup.listening import listening_ports
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.base.objects import named
+from webhook.ray.pods.services import head_service
+from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.listening import listening_ports
+from webhook.ray.start.runtime import surely_fails
+from webhook.ray.views import Cluster
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _OFF = ("0", "false", "f", "no", "n", "off")
 

@@ -1,9 +1,9 @@
 """Memory that is too little to run in."""
 
-from webhook.ray.cluster import Cluster
-from webhook.ray.quantity import UNIT, parse_quantity
-from webhook.ray.templates import Container
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule, container_rule
+from webhook.k8s.quantity import UNIT, parse_quantity
+from webhook.ray.pods.templates import Container
+from webhook.ray.views import Cluster
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule, container_rule
 
 _RUNTIME_MINIMUM = 2**20 * UNIT
 _ROOMY_HEAD = 2 * 10**9 * UNIT

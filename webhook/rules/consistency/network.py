@@ -1,12 +1,11 @@
 """The ports that are declared, against those that Ray listens on."""
 
-from webhook.objects import dig
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import Group
-from webhook.ray.services import head_ports, head_service
-from webhook.ray.startup.call import source_path, start_call
-from webhook.ray.startup.listening import listening_ports
-from webhook.rules.registry import (
+from webhook.base.objects import dig
+from webhook.ray.pods.services import head_ports, head_service
+from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.listening import listening_ports
+from webhook.ray.views import Cluster, Group
+from webhook.rules.rule import (
     ERROR,
     WARNING,
     Problem,

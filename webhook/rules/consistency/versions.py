@@ -1,13 +1,12 @@
 """The Ray and the Python in a cluster's images."""
 
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import Group
-from webhook.ray.images import format_version, parse_image
-from webhook.ray.probes import UNIFIED_HEALTH_SINCE
-from webhook.ray.runtime import runtime_of
-from webhook.ray.start import keeps_own_command
-from webhook.ray.version import parse_version
-from webhook.rules.registry import (
+from webhook.ray.pods.probes import UNIFIED_HEALTH_SINCE
+from webhook.ray.start.command import keeps_own_command
+from webhook.ray.start.images import format_version, parse_image
+from webhook.ray.start.runtime import runtime_of
+from webhook.ray.views import Cluster, Group
+from webhook.ray.views.version import parse_version
+from webhook.rules.rule import (
     ERROR,
     WARNING,
     Problem,

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.resource import Job
-from webhook.rules.registry import ERROR, Problem, Problems, job_rule
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.views import Job
+from webhook.rules.rule import ERROR, Problem, Problems, job_rule
 
 _OUTCOMES = ("onSuccess", "onFailure")
 _STATUSES = ("jobStatus", "jobDeploymentStatus")

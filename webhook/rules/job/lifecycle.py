@@ -1,9 +1,8 @@
 """Which cluster a job runs on, for how long, and how it is submitted."""
 
-from webhook.ray import labels
-from webhook.ray.resource import Job
-from webhook.ray.schema.faults import one_of, shown
-from webhook.rules.registry import ERROR, Problem, Problems, job_rule
+from webhook.base.wording import one_of, shown
+from webhook.ray.views import Job, labels
+from webhook.rules.rule import ERROR, Problem, Problems, job_rule
 
 _MODES = ("K8sJobMode", "HTTPMode", "InteractiveMode", "SidecarMode")
 _LEAST = {"ttlSecondsAfterFinished": 0, "backoffLimit": 0, "activeDeadlineSeconds": 1}

@@ -1,11 +1,11 @@
 """When a RayCronJob runs."""
 
-from functools import cache
+from functools import lru_cache
 
-from webhook.ray.cron import Calendar, CronError, parse_schedule
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import closest, shown
-from webhook.rules.registry import ERROR, Problem, Problems, cron_job_rule
+from webhook.base.wording import closest, shown
+from webhook.ray.views import Resource
+from webhook.ray.workload.cron import Calendar, CronError, parse_schedule
+from webhook.rules.rule import ERROR, Problem, Problems, cron_job_rule
 
 
 @cron_job_rule(
@@ -53,7 +53,7 @@ def time_zone_unknown(resource: Resource) -> Problems:
         yield Problem(("spec", "timeZone"), f"{shown(name)} is not a time zone", hint, not is_new)
 
 
-@cache
+@lru_cache
 def _zones() -> frozenset[str]:
     from zoneinfo import available_timezones
 

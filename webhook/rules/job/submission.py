@@ -3,11 +3,11 @@
 import json
 import re
 
-from webhook.objects import dig
-from webhook.ray.resource import Job
-from webhook.ray.schema.faults import shown
-from webhook.ray.startup.shell import read_script
-from webhook.rules.registry import ERROR, Problem, Problems, job_rule
+from webhook.base.objects import dig
+from webhook.base.wording import shown
+from webhook.ray.start.shell import read_script
+from webhook.ray.views import Job
+from webhook.rules.rule import ERROR, Problem, Problems, job_rule
 from webhook.yamlreader import YamlError, read_value
 
 _BY_COMMAND = ("K8sJobMode", "SidecarMode")

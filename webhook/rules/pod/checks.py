@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.schema import faults
-from webhook.ray.schema.faults import shown
-from webhook.rules.registry import Problem, Problems
+from webhook.base import wording
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.rules.rule import Problem, Problems
 
 Check = Callable[[Any, FieldPath], Iterable[Problem]]
 
@@ -79,7 +79,7 @@ def one_of(*allowed: str) -> Check:
     def check(value: str, path: FieldPath) -> tuple[Problem, ...]:
         if value in allowed:
             return ()
-        return (Problem(path, f"{shown(value)} is not supported", faults.one_of(value, allowed)),)
+        return (Problem(path, f"{shown(value)} is not supported", wording.one_of(value, allowed)),)
 
     return check
 

@@ -1,10 +1,10 @@
 """A container's name, image and policies."""
 
-from webhook.ray.containers import AUTOSCALER, SUBMITTER, WAIT_FOR_GCS
-from webhook.ray.templates import Container, Template
+from webhook.ray.pods.containers import AUTOSCALER, SUBMITTER, WAIT_FOR_GCS
+from webhook.ray.pods.templates import Container, Template
 from webhook.rules.pod.checks import all_of, each, holds, one_of, struct, unique
 from webhook.rules.pod.grammars import DNS_LABEL
-from webhook.rules.registry import ERROR, Problem, Problems, container_rule, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
 
 _IMAGE = holds(
     lambda image: image == image.strip(), "starts or ends with white space", "Remove the space."

@@ -2,17 +2,17 @@
 
 import re
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.names import is_dns_subdomain, is_label_key
-from webhook.ray.quantity import parse_quantity
-from webhook.ray.schema.faults import one_of as choices
-from webhook.ray.schema.faults import shown
-from webhook.ray.templates import Container
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.base.wording import one_of as choices
+from webhook.base.wording import shown
+from webhook.k8s.names import is_dns_subdomain, is_label_key
+from webhook.k8s.quantity import parse_quantity
+from webhook.ray.pods.templates import Container
+from webhook.ray.views import Cluster
 from webhook.rules.pod.checks import Check, each, exactly_one, holds, one_of, struct
 from webhook.rules.pod.grammars import DNS_NAME, FILE_KEY
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule, container_rule
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, container_rule
 
 _METADATA = ("metadata.name", "metadata.namespace", "metadata.uid")
 _SUBSCRIPT = re.compile(r"metadata\.(labels|annotations)\['(.*)'\]")

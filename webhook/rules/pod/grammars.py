@@ -4,13 +4,14 @@ import ipaddress
 import re
 from typing import Any
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.names import is_dns_label, is_dns_subdomain, is_label_key, is_label_value
-from webhook.ray.quantity import parse_quantity
-from webhook.ray.schema.faults import not_a_quantity, shown
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.k8s.names import is_dns_label, is_dns_subdomain, is_label_key, is_label_value
+from webhook.k8s.quantity import parse_quantity
+from webhook.ray.schema.faults import not_a_quantity
 from webhook.rules.pod.checks import between, each, holds, one_of, struct
-from webhook.rules.registry import Problem, Problems
+from webhook.rules.rule import Problem, Problems
 
 _LABEL_SYNTAX = "at most 63 letters, digits, `-`, `_` or `.`, starting and ending alphanumeric"
 _KEY_HINT = f"After an optional `dns.prefix/`, use {_LABEL_SYNTAX}."

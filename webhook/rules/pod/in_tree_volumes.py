@@ -2,11 +2,11 @@
 
 import re
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
 from webhook.rules.pod.checks import Check, between, holds, one_of, struct
 from webhook.rules.pod.grammars import DNS_LABEL, RELATIVE_PATH
-from webhook.rules.registry import Problem, Problems
+from webhook.rules.rule import Problem, Problems
 
 _BYTE = between(0, 255)
 _ISCSI_NAME = holds(

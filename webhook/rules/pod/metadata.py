@@ -2,13 +2,13 @@
 
 import re
 
-from webhook.paths import FieldPath
-from webhook.ray import labels
-from webhook.ray.names import is_label_key
-from webhook.ray.templates import Template
+from webhook.base.paths import FieldPath
+from webhook.k8s.names import is_label_key
+from webhook.ray.pods.templates import Template
+from webhook.ray.views import labels
 from webhook.rules.pod.checks import INT32_MAX, each, holds, struct
 from webhook.rules.pod.grammars import DNS_LABEL, DNS_NAME, label_map, stays_inside
-from webhook.rules.registry import ERROR, Problem, Problems, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, pod_rule
 
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _APP_ARMOR = "container.apparmor.security.beta.kubernetes.io/"

@@ -1,13 +1,14 @@
 """Where a container mounts the pod's volumes."""
 
-from webhook.objects import Obj, dig
-from webhook.paths import FieldPath
-from webhook.ray.memo import once_per_view
-from webhook.ray.schema.faults import closest, shown
-from webhook.ray.templates import Container, Template
+from webhook.base.memo import once
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.base.wording import closest, shown
+from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.templates import Container, Template
 from webhook.rules.pod.checks import all_of, each, holds, one_of, struct, unique
 from webhook.rules.pod.grammars import RELATIVE_PATH, steps_back
-from webhook.rules.registry import ERROR, Problem, Problems, container_rule
+from webhook.rules.rule import ERROR, Problem, Problems, container_rule
 
 _MOST_SUGGESTIONS = 50  # Looking for a similar name takes time for each volume.
 
@@ -74,7 +75,7 @@ def _is_privileged(container: Container) -> bool:
     return bool(dig(container.spec, "securityContext", "privileged"))
 
 
-@once_per_view
+@once
 def _declared(template: Template) -> dict[str, Obj]:
     return {volume.get("name", ""): volume for volume in template.spec.get("volumes", ())}
 
@@ -92,7 +93,7 @@ def _devices(container: Container, mounts: list[Obj]) -> Problems:
     devices, path = container.spec["volumeDevices"], (*container.path, "volumeDevices")
     yield from _DEVICES(devices, path)
     if (group := container.template.group) and container.spec is group.container:
-        mounts = group.pod["spec"]["containers"][0].get("volumeMounts", [])
+        mounts = real_pod(group)["spec"]["containers"][0].get("volumeMounts", [])
     names, places = ({mount.get(key) for mount in mounts} for key in ("name", "mountPath"))
     for index, device in enumerate(devices):
         volume = _declared(container.template).get(device.get("name", ""), {})

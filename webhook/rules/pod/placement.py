@@ -1,8 +1,8 @@
 """Where a pod may run: selectors, affinity, tolerations, spread and priority."""
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.templates import Template
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.templates import Template
 from webhook.rules.pod.checks import (
     Check,
     all_of,
@@ -24,7 +24,7 @@ from webhook.rules.pod.grammars import (
     label_map,
     operands,
 )
-from webhook.rules.registry import ERROR, Problem, Problems, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, pod_rule
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from webhook.objects import Obj, named
-from webhook.paths import FieldPath
-from webhook.ray.pods import METRICS_PORT
-from webhook.ray.templates import Container, Template
+from webhook.base.objects import Obj, named
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.build import METRICS_PORT
+from webhook.ray.pods.templates import Container, Template
 from webhook.rules.pod.checks import all_of, between, each, repeats, struct, unique
 from webhook.rules.pod.grammars import PORT_NAME, PORT_NUMBER, PROTOCOL
-from webhook.rules.registry import ERROR, Problem, Problems, container_rule, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
 
 _PORTS = all_of(
     unique("name"),

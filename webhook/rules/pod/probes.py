@@ -2,7 +2,7 @@
 
 import re
 
-from webhook.ray.templates import Container
+from webhook.ray.pods.templates import Container
 from webhook.rules.pod.checks import (
     Check,
     between,
@@ -14,7 +14,7 @@ from webhook.rules.pod.checks import (
     struct,
 )
 from webhook.rules.pod.grammars import PORT_NUMBER, port
-from webhook.rules.registry import ERROR, Problem, Problems, container_rule
+from webhook.rules.rule import ERROR, Problem, Problems, container_rule
 
 _FIELDS = ("livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
 _DEFAULT_GRACE_SECONDS = 30

@@ -1,15 +1,15 @@
 """Requests, limits and resource claims."""
 
-from webhook.objects import Obj, dig
-from webhook.paths import FieldPath
-from webhook.ray.names import is_label_key
-from webhook.ray.quantity import MILLI, UNIT, format_quantity, parse_quantity, whole_units
-from webhook.ray.schema.faults import closest
-from webhook.ray.size import pod_request
-from webhook.ray.templates import Container, Template
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.base.wording import closest
+from webhook.k8s.names import is_label_key
+from webhook.k8s.quantity import MILLI, UNIT, format_quantity, parse_quantity, whole_units
+from webhook.k8s.requests import pod_request
+from webhook.ray.pods.templates import Container, Template
 from webhook.rules.pod.checks import all_of, each, exactly_one, repeats, struct, unique
 from webhook.rules.pod.grammars import DNS_LABEL, DNS_NAME, amount
-from webhook.rules.registry import ERROR, Problem, Problems, container_rule, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
 
 _STANDARD = ("cpu", "memory", "ephemeral-storage")
 _SIDES = ("limits", "requests")

@@ -2,12 +2,12 @@
 
 import re
 
-from webhook.objects import Obj, dig
-from webhook.paths import FieldPath
-from webhook.ray.templates import Container, Template
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.templates import Container, Template
 from webhook.rules.pod.checks import Check, all_of, between, each, holds, one_of, struct, unique
 from webhook.rules.pod.grammars import DNS_NAME, RELATIVE_PATH
-from webhook.rules.registry import ERROR, Problem, Problems, container_rule, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
 
 _HOST_NAMESPACES = ("hostNetwork", "hostPID", "hostIPC")
 _SEGMENT = r"[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"

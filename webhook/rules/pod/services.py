@@ -2,23 +2,15 @@
 
 from collections.abc import Iterator
 
-from webhook.objects import Obj, dig
-from webhook.paths import FieldPath
-from webhook.ray.cluster import Cluster
-from webhook.ray.names import is_dns_1035_label, is_dns_subdomain
-from webhook.ray.resource import Resource
-from webhook.ray.services import head_ports, serve_ports
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.k8s.names import is_dns_1035_label, is_dns_subdomain
+from webhook.ray.pods.services import head_ports, serve_ports
+from webhook.ray.views import Cluster, Resource
 from webhook.rules.pod.checks import between, each, holds, one_of, repeats, struct
-from webhook.rules.pod.grammars import (
-    DNS_LABEL,
-    PORT_NUMBER,
-    PROTOCOL,
-    is_ip,
-    label_map,
-    port,
-)
+from webhook.rules.pod.grammars import DNS_LABEL, PORT_NUMBER, PROTOCOL, is_ip, label_map, port
 from webhook.rules.pod.metadata import FINALIZERS, annotation_map
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule, service_rule
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, service_rule
 
 Ports = list[tuple[Obj, FieldPath]]
 

@@ -2,12 +2,12 @@
 
 import re
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.templates import Template
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.templates import Template
 from webhook.rules.pod.checks import between, each, holds, one_of, struct
 from webhook.rules.pod.grammars import DNS_LABEL, DNS_NAME, IP_ADDRESS, LABEL_KEY
-from webhook.rules.registry import ERROR, Problem, Problems, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, pod_rule
 
 _SEARCH_LABEL = r"_?[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"
 _SEARCH_DOMAIN = re.compile(rf"\.|{_SEARCH_LABEL}(?:\.{_SEARCH_LABEL})*\.?")

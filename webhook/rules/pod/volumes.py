@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from webhook.objects import Obj
-from webhook.paths import FieldPath
-from webhook.ray.names import MAX_LABEL, is_dns_subdomain
-from webhook.ray.quantity import parse_quantity
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.k8s.names import MAX_LABEL, is_dns_subdomain
+from webhook.k8s.quantity import parse_quantity
+from webhook.ray.pods.templates import Template
 from webhook.ray.schema.shapes import shape_of
-from webhook.ray.templates import Template
 from webhook.rules.pod.checks import (
     Check,
     between,
@@ -31,7 +31,7 @@ from webhook.rules.pod.grammars import (
 )
 from webhook.rules.pod.in_tree_volumes import IN_TREE
 from webhook.rules.pod.metadata import annotation_map
-from webhook.rules.registry import ERROR, Problem, Problems, pod_rule
+from webhook.rules.rule import ERROR, Problem, Problems, pod_rule
 
 _ONCE_POD = "ReadWriteOncePod"
 _MODE = holds(

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from webhook.objects import dig
-from webhook.paths import FieldPath
+from webhook.base.objects import dig
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
 from webhook.policy.resolve import matches_any
-from webhook.ray.images import spellings
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import shown
-from webhook.ray.templates import templates_of
+from webhook.ray.pods.templates import templates_of
+from webhook.ray.start.images import spellings
+from webhook.ray.views import Resource
 from webhook.rules.policy.scheduling import allows
-from webhook.rules.registry import ERROR, Problem, Problems, resource_rule
+from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
 
 _OFFICIAL = "policy: {images: {allowed: ['rayproject/*']}}\n"
 

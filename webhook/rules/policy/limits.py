@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from webhook.ray.cluster import Cluster
-from webhook.ray.group import Group
-from webhook.ray.quantity import format_quantity, parse_quantity
-from webhook.ray.size import group_request
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule
+from webhook.k8s.quantity import format_quantity, parse_quantity
+from webhook.ray.pods.size import group_request
+from webhook.ray.views import Cluster, Group
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _TEN_PODS = "policy: {limits: {maxPods: 10}}\ncluster: {enableInTreeAutoscaling: true}\n"
 

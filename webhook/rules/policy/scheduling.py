@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from webhook.paths import FieldPath
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
 from webhook.policy.resolve import matches_any
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import shown
-from webhook.ray.templates import Template, templates_of
-from webhook.rules.registry import ERROR, Problem, Problems, cluster_rule, resource_rule
+from webhook.ray.pods.templates import Template, templates_of
+from webhook.ray.views import Cluster, Resource, labels
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, resource_rule
 from webhook.rules.scheduling.choice import GANG_PATH, SCHEDULER_PATH
 from webhook.schedulers import SCHEDULERS, Scheduler, placement_of
 from webhook.schedulers.catalogue import DEFAULT, answering_to
@@ -43,7 +41,9 @@ def scheduler_not_allowed(resource: Resource) -> Problems:
         return
     hint = allows("scheduler.allowed", allowed)
     if cluster and (chosen := placement_of(cluster).choice.scheduler) not in allowed:
-        yield Problem(SCHEDULER_PATH, f"gives the cluster to the scheduler {chosen}", hint)
+        yield Problem(
+            SCHEDULER_PATH, f"gives the cluster to the scheduler {chosen}", hint, about=chosen
+        )
     for template in templates_of(resource):
         if name := template.spec.get("schedulerName"):
             scheduler = _own_scheduler(template, resource)
@@ -96,7 +96,7 @@ def queue_not_allowed(resource: Resource) -> Problems:
         if queue is None:
             yield Problem(path, "joins a PodGroup whose queue raygate cannot see", hint)
         elif queue != settings.default and not matches_any(queue, settings.allowed):
-            yield Problem(path, f"puts pods in the queue {shown(queue)}", hint)
+            yield Problem(path, f"puts pods in the queue {shown(queue)}", hint, about=queue)
 
 
 def _queues(resource: Resource) -> Iterator[tuple[FieldPath, str | None]]:

@@ -1,1 +1,6 @@
-"""The choice of a scheduler and a gang. Each scheduler has its own rules in its module."""
+"""The choice of a scheduler and a gang."""
+
+from webhook.rules.rule import family
+from webhook.rules.scheduling import choice, kuberay, kueue
+
+FAMILY = family("Scheduling", choice, kuberay, kueue)

@@ -1,10 +1,8 @@
 """The labels that choose a scheduler, and whether the choice can be honoured."""
 
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import one_of, shown
-from webhook.rules.registry import (
+from webhook.base.wording import one_of, shown
+from webhook.ray.views import Cluster, Resource, labels
+from webhook.rules.rule import (
     ERROR,
     WARNING,
     Problem,

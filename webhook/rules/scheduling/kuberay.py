@@ -1,9 +1,7 @@
 """KubeRay's own integrations with batch schedulers."""
 
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.resource import Job
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule, job_rule
+from webhook.ray.views import Cluster, Job, labels
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule, job_rule
 from webhook.rules.scheduling.choice import GANG_PATH
 from webhook.schedulers import SCHEDULERS, placement_of
 from webhook.schedulers.catalogue import answering_to

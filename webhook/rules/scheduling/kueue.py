@@ -1,9 +1,8 @@
 """What Kueue refuses. Its version and feature gates are unknown, so these only warn."""
 
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.names import is_dns_label
-from webhook.rules.registry import WARNING, Problem, Problems, cluster_rule
+from webhook.k8s.names import is_dns_label
+from webhook.ray.views import Cluster, labels
+from webhook.rules.rule import WARNING, Problem, Problems, cluster_rule
 from webhook.schedulers import kueue
 
 _ELASTIC = "kueue.x-k8s.io/elastic-job"

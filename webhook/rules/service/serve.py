@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from webhook.objects import Obj, dig
-from webhook.ray import labels
-from webhook.ray.cluster import Cluster
-from webhook.ray.memo import once_per_view
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import shown
-from webhook.ray.services import serve_ports
+from webhook.base.memo import once
+from webhook.base.objects import Obj, dig
+from webhook.base.wording import shown
+from webhook.ray.pods.services import serve_ports
+from webhook.ray.views import Cluster, Resource, labels
 from webhook.rules.job.submission import mapping_fault
 from webhook.rules.pod.checks import repeats
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, cluster_rule, service_rule
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule, service_rule
 from webhook.yamlreader import YamlError, read_value
 
 _PATH = ("spec", "serveConfigV2")
@@ -38,7 +36,7 @@ def _deployed(deployment: str) -> str:
     return f'kind: RayService\nspec: {{serveConfigV2: "applications: [{application}]"}}'
 
 
-@once_per_view
+@once
 def _config(resource: Resource) -> Obj | None:
     try:
         config = read_value(resource.spec.get("serveConfigV2", ""))

@@ -2,14 +2,13 @@
 
 import re
 
-from webhook.objects import Obj, dig
-from webhook.paths import FieldPath
-from webhook.ray import labels
-from webhook.ray.duration import parse_duration
-from webhook.ray.feature_gates import feature_gate
-from webhook.ray.resource import Resource
-from webhook.ray.schema.faults import one_of, shown
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, service_rule
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.base.wording import one_of, shown
+from webhook.k8s.duration import parse_duration
+from webhook.ray.views import Resource, labels
+from webhook.ray.views.feature_gates import feature_gate
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, service_rule
 
 _TIMEOUT = "ray.io/initializing-timeout"
 _SECONDS = re.compile(r"\+?0*[1-9][0-9]{0,17}")

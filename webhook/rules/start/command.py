@@ -1,11 +1,9 @@
 """An author's own `command` and `args`."""
 
-from webhook.objects import dig
-from webhook.ray import labels
-from webhook.ray.group import Group
-from webhook.ray.start import overwrites_command
-from webhook.ray.startup.call import command_path, start_call
-from webhook.ray.startup.launch import (
+from webhook.base.objects import dig
+from webhook.ray.start.call import command_path, start_call
+from webhook.ray.start.command import overwrites_command
+from webhook.ray.start.launch import (
     GENERATED_COMMAND,
     Launch,
     Style,
@@ -13,8 +11,9 @@ from webhook.ray.startup.launch import (
     launch_of,
     script_index,
 )
-from webhook.ray.startup.shell import Command, Ending
-from webhook.rules.registry import ERROR, WARNING, Problem, Problems, ray_rule
+from webhook.ray.start.shell import Command, Ending
+from webhook.ray.views import Group, labels
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, ray_rule
 
 _SERVERS = ("jupyter", "jupyter-lab", "jupyter-notebook", "code-server", "uvicorn", "gunicorn")
 _HOURS = 3600

@@ -1,14 +1,14 @@
 """Ray's object store, against the memory and the /dev/shm that it must fit in."""
 
-from webhook.objects import dig, named
-from webhook.paths import FieldPath
-from webhook.ray.environment import may_have
-from webhook.ray.group import Group
-from webhook.ray.pods import SHARED_MEMORY_PATH
-from webhook.ray.quantity import UNIT, format_quantity, parse_quantity
-from webhook.ray.runtime import surely_fails
-from webhook.ray.startup.call import source_path, start_call
-from webhook.rules.registry import ERROR, Problem, Problems, start_rule
+from webhook.base.objects import dig, named
+from webhook.base.paths import FieldPath
+from webhook.k8s.quantity import UNIT, format_quantity, parse_quantity
+from webhook.ray.pods.build import SHARED_MEMORY_PATH, real_pod
+from webhook.ray.pods.environment import may_have
+from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.runtime import surely_fails
+from webhook.ray.views import Group
+from webhook.rules.rule import ERROR, Problem, Problems, start_rule
 
 _SMALLEST = 75 * 2**20
 _LARGEST_ON_DISK = 10**10
@@ -53,7 +53,7 @@ def _too_large(group: Group, size: int, path: FieldPath, certain: bool) -> Probl
 
 
 def _shared_memory(group: Group) -> int | None:
-    spec = group.pod["spec"]
+    spec = real_pod(group)["spec"]
     for mount in spec["containers"][0].get("volumeMounts", ()):
         source = dig(named(spec.get("volumes"), mount.get("name")), "emptyDir") or {}
         if mount.get("mountPath") == SHARED_MEMORY_PATH and source.get("medium") == "Memory":

@@ -1,15 +1,15 @@
 """The names, values and quoting of `ray start`'s options."""
 
-from webhook.ray.group import Group
-from webhook.ray.images import format_version
-from webhook.ray.quantity import parse_quantity, whole_units
-from webhook.ray.runtime import runtime_of, surely_fails
-from webhook.ray.schema.faults import closest, shown
-from webhook.ray.startup.arguments import Fault, Flaw, takes_json
-from webhook.ray.startup.call import command_path, source_path, start_call
-from webhook.ray.startup.launch import GENERATED_COMMAND, Style, launch_of
-from webhook.ray.startup.options import is_settled, option_in_any_release, options_of
-from webhook.rules.registry import ERROR, Problem, Problems, start_rule
+from webhook.base.wording import closest, shown
+from webhook.k8s.quantity import parse_quantity, whole_units
+from webhook.ray.start.arguments import Fault, Flaw, takes_json
+from webhook.ray.start.call import command_path, source_path, start_call
+from webhook.ray.start.images import format_version
+from webhook.ray.start.launch import GENERATED_COMMAND, Style, launch_of
+from webhook.ray.start.options import is_settled, option_in_any_release, options_of
+from webhook.ray.start.runtime import runtime_of, surely_fails
+from webhook.ray.views import Group
+from webhook.rules.rule import ERROR, Problem, Problems, start_rule
 
 _WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false"}
 _IN_BYTES = ("memory", "object-store-memory", "system-reserved-memory", "redis-max-memory")

@@ -1,11 +1,11 @@
 """The ports that one Ray node takes."""
 
-from webhook.ray.group import Group
-from webhook.ray.runtime import surely_fails
-from webhook.ray.startup.arguments import Call
-from webhook.ray.startup.call import source_path, start_call
-from webhook.ray.startup.listening import listening_ports
-from webhook.rules.registry import ERROR, Problem, Problems, start_rule
+from webhook.ray.start.arguments import Call
+from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.listening import listening_ports
+from webhook.ray.start.runtime import surely_fails
+from webhook.ray.views import Group
+from webhook.rules.rule import ERROR, Problem, Problems, start_rule
 
 _RANGE = {"min-worker-port": 10002, "max-worker-port": 19999}
 _UNPRIVILEGED = (*_RANGE, "ray-client-server-port", "runtime-env-agent-port")

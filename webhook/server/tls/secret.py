@@ -11,10 +11,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import SECRET, Kind
 from webhook.kube.client import Client
 from webhook.kube.errors import ConflictError
-from webhook.kube.kinds import SECRET, Kind
-from webhook.objects import Obj
 from webhook.server import NAME
 from webhook.server.tls.rotation import Certificates, advance
 from webhook.server.tls.serving import ServingCertificate

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from pydantic.alias_generators import to_camel
 
-from webhook.objects import Obj
+from webhook.base.objects import Obj
 
 
 class Model(BaseModel):
@@ -32,6 +32,10 @@ Int32 = Annotated[int, Field(json_schema_extra={"format": "int32"})]
 Int64 = Annotated[int, Field(json_schema_extra={"format": "int64"})]
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 Strings = dict[str, str]
+
+ZERO_IS_ABSENT = Field(json_schema_extra={"zeroIsAbsent": True})
+Flag = Annotated[bool, ZERO_IS_ABSENT]
+Text = Annotated[str, ZERO_IS_ABSENT]
 
 Condition = Annotated[Obj, core("Condition")]
 EnvFromSource = Annotated[Obj, core("EnvFromSource")]

@@ -1,11 +1,13 @@
 """RayCluster."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
 from webhook.ray.schema.models.base import (
+    ZERO_IS_ABSENT,
     Conditions,
+    Flag,
     Int32,
     Int64,
     ManagedBy,
@@ -15,6 +17,7 @@ from webhook.ray.schema.models.base import (
     Resource,
     Service,
     Strings,
+    Text,
     Time,
 )
 from webhook.ray.schema.models.options import (
@@ -36,9 +39,9 @@ class GroupSpec(Model):
 
 
 class HeadGroupSpec(GroupSpec):
-    service_type: str | None = None
+    service_type: Text | None = None
     head_service: Service | None = None
-    enable_ingress: bool | None = None
+    enable_ingress: Flag | None = None
     ingress_options: IngressOptions | None = None
 
 
@@ -59,8 +62,8 @@ class WorkerGroupSpec(GroupSpec):
     num_of_hosts: Int32 = 1
     priority: Int32 = 0
     idle_timeout_seconds: Int32 | None = None
-    scale_strategy: ScaleStrategy | None = None
-    suspend: bool | None = None
+    scale_strategy: Annotated[ScaleStrategy, ZERO_IS_ABSENT] | None = None
+    suspend: Flag | None = None
 
 
 class ClusterUpgradeStrategy(Model):
@@ -70,13 +73,13 @@ class ClusterUpgradeStrategy(Model):
 class RayClusterSpec(Model):
     head_group_spec: HeadGroupSpec
     worker_group_specs: list[WorkerGroupSpec] | None = None
-    ray_version: str | None = None
-    suspend: bool | None = None
+    ray_version: Text | None = None
+    suspend: Flag | None = None
     managed_by: ManagedBy | None = None
     upgrade_strategy: ClusterUpgradeStrategy | None = None
     head_service_annotations: Strings | None = None
-    enable_in_tree_autoscaling: bool | None = None
-    autoscaler_options: AutoscalerOptions | None = None
+    enable_in_tree_autoscaling: Flag | None = None
+    autoscaler_options: Annotated[AutoscalerOptions, ZERO_IS_ABSENT] | None = None
     auth_options: AuthOptions | None = None
     tls_options: TlsOptions | None = None
     gcs_fault_tolerance_options: GcsFaultToleranceOptions | None = None

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from webhook.ray.schema.models.base import (
+    ZERO_IS_ABSENT,
+    Flag,
     Int32,
     Int64,
     ManagedBy,
@@ -12,6 +14,7 @@ from webhook.ray.schema.models.base import (
     PodTemplateSpec,
     Resource,
     Strings,
+    Text,
     Time,
     cel,
 )
@@ -67,12 +70,12 @@ class SubmitterConfig(Model):
 class RayJobSpec(Model):
     ray_cluster_spec: RayClusterSpec | None = None
     cluster_selector: Strings | None = None
-    entrypoint: str | None = None
-    entrypoint_num_cpus: float | None = None
-    entrypoint_num_gpus: float | None = None
-    entrypoint_resources: str | None = None
-    runtime_env: str | None = Field(None, alias="runtimeEnvYAML")
-    job_id: str | None = None
+    entrypoint: Text | None = None
+    entrypoint_num_cpus: Annotated[float, ZERO_IS_ABSENT] | None = None
+    entrypoint_num_gpus: Annotated[float, ZERO_IS_ABSENT] | None = None
+    entrypoint_resources: Text | None = None
+    runtime_env: Text | None = Field(None, alias="runtimeEnvYAML")
+    job_id: Text | None = None
     metadata: Strings | None = None
     submission_mode: str = "K8sJobMode"
     submitter_pod_template: PodTemplateSpec | None = None
@@ -80,10 +83,10 @@ class RayJobSpec(Model):
     backoff_limit: Int32 = 0
     active_deadline_seconds: Int32 | None = None
     pre_running_deadline_seconds: Annotated[Int32, Field(ge=1)] | None = None
-    shutdown_after_job_finishes: bool | None = None
+    shutdown_after_job_finishes: Flag | None = None
     ttl_seconds_after_finished: Int32 = 0
     deletion_strategy: DeletionStrategy | None = None
-    suspend: bool | None = None
+    suspend: Flag | None = None
     managed_by: ManagedBy | None = None
 
 
@@ -117,7 +120,7 @@ class RayCronJobSpec(Model):
     schedule: str
     job_template: RayJobSpec
     time_zone: Annotated[str, Field(min_length=1)] | None = None
-    suspend: bool | None = None
+    suspend: Flag | None = None
 
 
 class RayCronJobStatus(Model):

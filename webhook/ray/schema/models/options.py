@@ -8,6 +8,7 @@ from webhook.ray.schema.models.base import (
     EnvFromSource,
     EnvVar,
     EnvVarSource,
+    Flag,
     IngressTLS,
     Int32,
     Model,
@@ -16,6 +17,7 @@ from webhook.ray.schema.models.base import (
     Quantity,
     ResourceRequirements,
     SecurityContext,
+    Text,
     VolumeMount,
     cel,
     keyed_by,
@@ -52,33 +54,33 @@ class HistoryServerOptions(Model):
 class AuthOptions(Model):
     mode: Literal["disabled", "token"] | None = None
     secret_name: str | None = None
-    kubernetes_tokens: bool | None = Field(None, alias="enableK8sTokenAuth")
+    kubernetes_tokens: Flag | None = Field(None, alias="enableK8sTokenAuth")
 
 
 class TlsOptions(Model):
-    enabled: bool | None = None
+    enabled: Flag | None = None
 
 
 class RedisCredential(Model):
-    value: str | None = None
+    value: Text | None = None
     value_from: EnvVarSource | None = None
 
 
 class GcsStorage(Model):
-    claim_name: str | None = None
+    claim_name: Text | None = None
     size: Quantity | None = None
     storage_class_name: str | None = None
     access_modes: list[str] | None = None
-    sub_path: str | None = None
+    sub_path: Text | None = None
     deletion_policy: Literal["DeleteWithCluster", "Retain"] | None = None
 
 
 class GcsFaultToleranceOptions(Model):
     backend: GcsBackend | None = None
-    redis_address: str | None = None
+    redis_address: Text | None = None
     redis_username: RedisCredential | None = None
     redis_password: RedisCredential | None = None
-    external_storage_namespace: str | None = None
+    external_storage_namespace: Text | None = None
     storage: GcsStorage | None = None
 
 

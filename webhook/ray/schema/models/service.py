@@ -6,12 +6,14 @@ from pydantic import Field
 
 from webhook.ray.schema.models.base import (
     Conditions,
+    Flag,
     Int32,
     Int64,
     ManagedBy,
     Model,
     Resource,
     Service,
+    Text,
     Time,
 )
 from webhook.ray.schema.models.cluster import RayClusterSpec, RayClusterStatus
@@ -31,14 +33,14 @@ class ServiceUpgradeStrategy(Model):
 
 class RayServiceSpec(Model):
     ray_cluster_config: RayClusterSpec
-    serve_config_v2: str | None = None
+    serve_config_v2: Text | None = None
     serve_service: Service | None = None
-    exclude_head_pod_from_serve_svc: bool | None = None
+    exclude_head_pod_from_serve_svc: Flag | None = None
     upgrade_strategy: ServiceUpgradeStrategy | None = None
     ray_cluster_deletion_delay_seconds: Annotated[Int32, Field(ge=0)] | None = None
     service_unhealthy_second_threshold: Int32 | None = None
     deployment_unhealthy_second_threshold: Int32 | None = None
-    suspend: bool | None = None
+    suspend: Flag | None = None
     managed_by: ManagedBy | None = None
 
 

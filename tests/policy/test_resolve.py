@@ -1,0 +1,20 @@
+from webhook.policyfile.parse import parse_policy
+from webhook.rules.catalogue import BUILT_IN
+
+
+def test_the_flag_yields_to_every_namespace_that_names_a_scheduler():
+    entries = [
+        {"match": {"names": ["plain"]}, "scheduler": {"default": "default"}},
+        {"match": {"names": ["own"]}, "scheduler": {"default": "kai"}},
+        {"match": {"names": ["silent"]}, "mode": "warn"},
+    ]
+    document = {
+        "apiVersion": "raygate.io/v1alpha1",
+        "kind": "Policy",
+        "spec": {"namespaces": entries},
+    }
+    policy = parse_policy(document, BUILT_IN).overridden(scheduler="volcano")
+    chosen = [
+        policy.for_namespace(name).scheduler.default for name in ("plain", "own", "silent", "other")
+    ]
+    assert chosen == ["default", "kai", "volcano", "volcano"]

@@ -1,0 +1,69 @@
+"""The small parsers: neither slow nor raising on junk."""
+
+import random
+import time
+from contextlib import suppress
+
+from webhook.k8s.duration import parse_duration
+from webhook.k8s.names import is_dns_subdomain, is_label_key
+from webhook.k8s.quantity import parse_quantity
+from webhook.ray.start.call import parse_flags
+from webhook.ray.start.images import parse_image, spellings
+from webhook.ray.start.shell import read_script
+from webhook.ray.views.version import parse_version
+from webhook.ray.workload.cron import CronError, parse_schedule
+from webhook.rules.pod.grammars import is_ip
+from webhook.yamlreader import read_documents
+
+
+def parse_everywhere(text):
+    for parse in (
+        parse_quantity,
+        parse_duration,
+        parse_version,
+        parse_image,
+        spellings,
+        read_script,
+    ):
+        parse(text)
+    for test in (is_dns_subdomain, is_label_key, is_ip):
+        test(text)
+    parse_flags({"resources": text, text[:5]: "1"})
+    list(read_documents(text))
+    with suppress(CronError):
+        parse_schedule(text)
+
+
+PIECES = [
+    *"019aeEiKm .,-+*/\\'\"`$(){}[]<>|&;#:=@!?~\n\t\0\x1b",
+    *(
+        "$(",
+        "${",
+        "&&",
+        "<<",
+        "..",
+        "ray",
+        "py3",
+        "@every ",
+        "é",
+        "\u0661",
+        "---\n",
+        "&a ",
+        "*a",
+        "- ",
+    ),
+]
+
+
+def test_no_parser_raises_on_junk():
+    rng = random.Random(2)
+    for _ in range(4000):
+        parse_everywhere("".join(rng.choices(PIECES, k=rng.randint(0, 12))))
+
+
+def test_no_parser_is_slow_on_long_repetition():
+    rng = random.Random(3)
+    for unit in (*PIECES, *("".join(rng.choices(PIECES, k=2)) for _ in range(30))):
+        started = time.process_time()
+        parse_everywhere(unit * (10_000 // len(unit)) + "!")
+        assert time.process_time() - started < 2, unit  # Linear work takes hundredths of that.

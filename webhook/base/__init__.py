@@ -1,0 +1,1 @@
+"""Paths, findings, and helpers for dicts and messages."""

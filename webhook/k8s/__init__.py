@@ -1,0 +1,1 @@
+"""What Kubernetes itself says: quantities, names, kinds and a pod's size."""

@@ -1,0 +1,52 @@
+"""The kinds of object we read or write, and where the API server keeps them."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from webhook.base.objects import Obj
+
+
+class Kind(NamedTuple):
+    api_version: str
+    name: str
+
+    @classmethod
+    def of(cls, obj: Obj) -> "Kind":
+        return cls(obj["apiVersion"], obj["kind"])
+
+    @property
+    def plural(self) -> str:
+        """True of every kind we use, which saves asking the discovery API."""
+        return f"{self.name.lower()}s"
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    def __str__(self) -> str:
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+    def path(self, namespace: str = "", *rest: str) -> str:
+        """The URL path of the collection or, given a name and a subresource, of those."""
+        scope = ("namespaces", namespace) if namespace else ()
+        segments = "/".join(map(_segment, (*scope, self.plural, *rest)))
+        return f"/{'apis' if self.group else 'api'}/{self.api_version}/{segments}"
+
+
+def _segment(text: str) -> str:
+    # No escaping keeps these three from naming another path.
+    if text in ("", ".", ".."):
+        raise ValueError(f"{text!r} is not the name of an object")
+    return quote(text, safe="")
+
+
+EVENT = Kind("v1", "Event")
+LEASE = Kind("coordination.k8s.io/v1", "Lease")
+NAMESPACE = Kind("v1", "Namespace")
+POD = Kind("v1", "Pod")
+RAY_CLUSTER = Kind("ray.io/v1", "RayCluster")
+ROLE = Kind("rbac.authorization.k8s.io/v1", "Role")
+ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding")
+SECRET = Kind("v1", "Secret")
+SERVICE = Kind("v1", "Service")
+SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")

@@ -1,0 +1,1 @@
+"""Reading a policy, and finding what is wrong with it."""

@@ -1,0 +1,102 @@
+"""What a well-shaped policy can still get wrong. A slip here would deny or strand every cluster."""
+
+from collections.abc import Iterator
+
+from webhook.base.findings import Severity
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.k8s.duration import parse_duration
+from webhook.k8s.names import is_dns_subdomain, is_label_key, is_label_value
+from webhook.k8s.quantity import parse_quantity
+from webhook.policy.model import Defaults, Limits, SchedulerSettings, Settings
+from webhook.policyfile.choices import unless_among
+from webhook.policyfile.document import Fault
+from webhook.policyfile.kuberay import kuberay_faults
+from webhook.ray.schema import normalise, unknown_fields
+from webhook.ray.views import Resource
+from webhook.rules.engine import find_problems
+from webhook.rules.examples import example_from, places_in
+from webhook.rules.ruleset import RuleSet
+from webhook.rules.severity import to_findings
+from webhook.schedulers import SCHEDULERS
+
+_PLAIN_RESOURCES = ("cpu", "memory", "ephemeral-storage")
+
+
+def value_faults(settings: Settings, rules: RuleSet) -> Iterator[Fault]:
+    """Paths are relative to the settings."""
+    for name in settings.rules:
+        yield from unless_among(name, rules, ("rules", name), "a rule")
+    yield from _scheduler_faults(settings.scheduler)
+    yield from _limit_faults(settings.limits)
+    yield from kuberay_faults(settings.kuberay)
+    if settings.defaults != Defaults():
+        yield from _default_faults(settings.defaults, rules)
+
+
+def _scheduler_faults(settings: SchedulerSettings) -> Iterator[Fault]:
+    yield from unless_among(settings.default, SCHEDULERS, ("scheduler", "default"), "a scheduler")
+    for index, name in enumerate(settings.allowed or ()):
+        yield from unless_among(name, SCHEDULERS, ("scheduler", "allowed", index), "a scheduler")
+    for name, given in settings.scheduler_names.items():
+        path = ("scheduler", "schedulerNames", name)
+        yield from unless_among(name, SCHEDULERS, path, "a scheduler")
+        if not is_dns_subdomain(given):
+            yield path, f"{shown(given)} is not a legal schedulerName"
+    if not is_label_value(settings.queue.default):
+        yield ("scheduler", "queue", "default"), "must be a valid label value"
+    waiting = settings.koordinator.waiting_time
+    if waiting and not 0 < (parse_duration(waiting) or 0) < 2**31:
+        yield ("scheduler", "koordinator", "waitingTime"), "must be a duration, such as 90s or 10m"
+
+
+def _limit_faults(limits: Limits) -> Iterator[Fault]:
+    for key, most in (("maxPods", limits.max_pods), ("maxNumOfHosts", limits.max_num_of_hosts)):
+        if most is not None and most < 1:
+            yield ("limits", key), "must be 1 or more; leave it out for no limit"
+    for name, amount in limits.resources.items():
+        path = ("limits", "resources", name)
+        if (nanos := parse_quantity(amount)) is None or nanos < 0:
+            yield path, f'{shown(amount)} is not a quantity, such as "64" or 512Gi'
+        extended = "/" in name and is_label_key(name)
+        if not (extended or name in _PLAIN_RESOURCES or name.startswith("hugepages-")):
+            yield path, "is a name that no pod can request; use cpu, memory or nvidia.com/gpu"
+
+
+def _default_faults(defaults: Defaults, rules: RuleSet) -> Iterator[Fault]:
+    """Write them into a valid cluster, and see what the rules make of it."""
+    pod, options = defaults.pod, defaults.autoscaler.as_options()
+    example: Obj = {
+        "cluster": {"enableInTreeAutoscaling": True, "autoscalerOptions": options},
+        "head": {"template": {"metadata": {"labels": pod.labels, "annotations": pod.annotations}}},
+        "headPod": {
+            "tolerations": pod.tolerations,
+            "nodeSelector": pod.node_selector,
+            "priorityClassName": pod.priority_class_name,
+        },
+        "headContainer": {"env": pod.env},
+    }
+    manifest = example_from(example).manifest
+    normal, faults = normalise(manifest)
+    resource = Resource(normal, Settings())
+    findings = to_findings(find_problems(rules, resource, faults), resource)
+    for finding in findings:
+        if finding.severity is Severity.ERROR:
+            yield _in_policy(finding.path), f"{finding.message}. {finding.hint}"
+    for fault in unknown_fields(manifest):
+        yield _in_policy(fault.path), f"is not a field that Kubernetes has. {fault.hint}"
+
+
+def _in_policy(path: FieldPath) -> FieldPath:
+    places = places_in("RayCluster")
+    origins = (
+        (("spec", "autoscalerOptions"), "autoscaler"),
+        (places["headContainer"], "pod"),
+        (places["headPod"], "pod"),
+        ((*places["head"], "template", "metadata"), "pod"),
+    )
+    for prefix, key in origins:
+        if path[: len(prefix)] == prefix:
+            return ("defaults", key, *path[len(prefix) :])
+    return ("defaults",)

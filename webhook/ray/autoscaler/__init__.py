@@ -1,0 +1,1 @@
+"""A cluster as Ray's autoscaler reads it."""

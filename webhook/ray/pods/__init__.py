@@ -1,0 +1,1 @@
+"""What KubeRay makes of a cluster: pods, Services and RBAC, and their sizes."""

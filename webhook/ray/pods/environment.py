@@ -1,0 +1,30 @@
+"""The variables that Ray finds in a group's Ray container, or in the autoscaler's."""
+
+from webhook.base.objects import Obj, named
+from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.containers import AUTOSCALER
+from webhook.ray.views import Cluster, Group
+
+
+def ray_container(group: Group) -> Obj:
+    container: Obj = real_pod(group)["spec"]["containers"][0]
+    return container
+
+
+def autoscaler_container(cluster: Cluster) -> Obj:
+    return named(real_pod(cluster.head)["spec"]["containers"][::-1], AUTOSCALER) or {}
+
+
+def variable(container: Obj, name: str) -> Obj | None:
+    """The entry that counts, which is the last."""
+    return named(container.get("env", [])[::-1], name)
+
+
+def may_have(group: Group, name: str) -> bool:
+    """Whether the variable is set, or could be by `envFrom` or by the author's command."""
+    return is_open_ended(group.container) or variable(ray_container(group), name) is not None
+
+
+def is_open_ended(own: Obj) -> bool:
+    """Whether a container, as its author wrote it, may set variables that we cannot see."""
+    return bool(own.get("envFrom") or own.get("command") or own.get("args"))

@@ -1,0 +1,75 @@
+"""Every pod template of a resource, and every container that its author describes."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from webhook.base.memo import once
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.build import real_pod
+from webhook.ray.views import Cluster, Group, Resource
+
+Role = Literal["containers", "initContainers", "options"]
+
+
+class Container:
+    """One of a template's, or options that KubeRay gives a name and an image to make one."""
+
+    __slots__ = ("path", "role", "spec", "template")
+
+    def __init__(self, template: "Template", spec: Obj, path: FieldPath, role: Role) -> None:
+        self.template = template
+        self.spec = spec
+        self.path = path
+        self.role = role
+
+    @property
+    def runs_to_completion(self) -> bool:
+        """An init container that is not a native sidecar."""
+        return self.role == "initContainers" and self.spec.get("restartPolicy") != "Always"
+
+
+class Template:
+    """A group's template or, with no `group`, that of a job's submitter."""
+
+    def __init__(self, template: Obj, path: FieldPath, group: Group | None, is_used: bool) -> None:
+        self.group = group
+        self.is_used = is_used
+        self.path = path
+        self.spec_path: FieldPath = (*path, "spec")
+        self.metadata: Obj = template.get("metadata") or {}
+        self.spec: Obj = template.get("spec") or {}
+        self.containers: list[Container] = []
+        for role in ("containers", "initContainers"):
+            for index, spec in enumerate(self.spec.get(role, ())):
+                self.containers.append(Container(self, spec, (*path, "spec", role, index), role))
+
+    @property
+    def real_spec(self) -> Obj:
+        """With the containers and volumes that are added to it."""
+        spec: Obj = real_pod(self.group)["spec"] if self.group else self.spec
+        return spec
+
+
+@once
+def templates_of(resource: Resource) -> list[Template]:
+    templates = []
+    if cluster := resource.cluster:
+        for group in cluster.groups:
+            spec = group.spec.get("template") or {}
+            templates.append(Template(spec, group.template_path, group, group.gets_pods))
+        head = templates[0]
+        head.containers += (Container(head, *each, "options") for each in _options(cluster))
+    job = resource.job
+    if job and (submitter := job.spec.get("submitterPodTemplate")) is not None:
+        path = (*job.path, "submitterPodTemplate")
+        templates.append(Template(submitter, path, None, job.submission_mode == "K8sJobMode"))
+    return templates
+
+
+def _options(cluster: Cluster) -> Iterator[tuple[Obj, FieldPath]]:
+    if cluster.autoscaling and (options := cluster.spec.get("autoscalerOptions")):
+        yield options, (*cluster.path, "autoscalerOptions")
+    collector = ("historyServerOptions", "collectorOptions")
+    if options := dig(cluster.spec, *collector):
+        yield options, (*cluster.path, *collector)

@@ -1,0 +1,1 @@
+"""How a group's parameters become a running Ray: through KubeRay, bash and `ray start`."""

@@ -1,0 +1,31 @@
+"""The fixed ports that a group's Ray listens on, by the option that sets each."""
+
+from webhook.base.memo import once
+from webhook.ray.start.call import start_call
+from webhook.ray.start.launch import Style, launch_of
+from webhook.ray.views import Group
+
+# Ray reserves these on every node, though only the head serves the first two.
+_DEFAULTS = {
+    "dashboard-port": 8265,
+    "ray-client-server-port": 10001,
+    "dashboard-agent-listen-port": 52365,
+}
+_RANDOM_BY_DEFAULT = (
+    "object-manager-port",
+    "node-manager-port",
+    "dashboard-agent-grpc-port",
+    "runtime-env-agent-port",
+)
+
+
+@once
+def listening_ports(group: Group) -> dict[str, int]:
+    """One that is random, or only known at run time, is left out."""
+    ports = _DEFAULTS | dict.fromkeys(_RANDOM_BY_DEFAULT, 0)
+    ports["metrics-export-port"] = 0 if launch_of(group).style is Style.OWN else 8080
+    if group.is_head:
+        ports["port"] = 6379
+    settings = start_call(group).settings
+    ports |= {name: settings[name].value for name in ports.keys() & settings.keys()}
+    return {name: port for name, port in ports.items() if port}

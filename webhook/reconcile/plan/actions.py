@@ -1,0 +1,107 @@
+"""What the planner is given, and what it answers with."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import Kind
+from webhook.ray.views import Cluster
+
+
+@dataclass(frozen=True)
+class Observed:
+    """One RayCluster, if it exists, and everything that carries its name in a label."""
+
+    cluster: Obj | None
+    pods: list[Obj] = field(default_factory=list)
+    objects: list[Obj] = field(default_factory=list)
+    """PodGroups, Services and RBAC."""
+    kuberay_is_running: bool = False
+    missing_kinds: frozenset[Kind] = frozenset()
+    """The PodGroup kinds whose CRD is not installed."""
+
+
+class Notice(NamedTuple):
+    """Something to tell the cluster's owner in an Event, once."""
+
+    reason: str
+    message: str
+    warning: bool = True
+
+    @property
+    def text(self) -> str:
+        """Short enough for an Event or a condition: a refusal may quote a whole object."""
+        return self.message[:1000]
+
+
+@dataclass(frozen=True)
+class Create:
+    obj: Obj
+
+
+@dataclass(frozen=True)
+class CreateReplica:
+    """The head pod, a worker pod, or the pods of a multi-host replica: all of them, or none."""
+
+    pods: list[Obj]
+
+    @property
+    def obj(self) -> Obj:
+        return self.pods[0]
+
+
+@dataclass(frozen=True)
+class CreateToken:
+    """A Secret, to be given a random token, unless one of that name exists."""
+
+    obj: Obj
+
+
+@dataclass(frozen=True)
+class Patch:
+    obj: Obj
+    changes: Obj
+
+
+@dataclass(frozen=True)
+class Delete:
+    obj: Obj
+    why: str
+
+
+Action = Create | CreateReplica | CreateToken | Patch | Delete
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Lists of actions, in the order of the fields. Each list ends at its first failure."""
+
+    removals: list[Action] = field(default_factory=list)
+    gangs: list[Action] = field(default_factory=list)
+    head: list[Action] = field(default_factory=list)
+    """Services and RBAC, then the head pod. If this fails, no worker is created."""
+    workers: list[list[Action]] = field(default_factory=list)
+    """A list for each group, so that one group's quota does not hold up the others."""
+    notices: list[Notice] = field(default_factory=list)
+    unrunnable: Notice | None = None
+    """Why no pod can be made for this cluster."""
+    status_of: Cluster | None = None
+    """The cluster, if its status is ours to write."""
+
+    @property
+    def actions(self) -> list[Action]:
+        creations = [action for group in self.workers for action in group]
+        return [*self.removals, *self.gangs, *self.head, *creations]
+
+    @property
+    def is_risky(self) -> bool:
+        """Whether it would do harm if what it was made from is out of date."""
+        return any(isinstance(action, CreateReplica | Delete) for action in self.actions)
+
+    @property
+    def deletes(self) -> bool:
+        return any(isinstance(each, Delete) for each in self.actions)
+
+    @property
+    def deletes_more_than_pods(self) -> bool:
+        return any(isinstance(each, Delete) and each.obj["kind"] != "Pod" for each in self.actions)

@@ -1,0 +1,25 @@
+"""Judges a cluster that already exists by today's rules and policy."""
+
+from webhook.admission import audit
+from webhook.base.findings import Finding, Severity
+from webhook.base.objects import Obj
+from webhook.base.paths import render_path
+from webhook.policy import Settings
+from webhook.ray.schema import normalise_compiled
+from webhook.reconcile.plan.actions import Notice
+from webhook.rules.ruleset import RuleSet
+
+
+def violations_of(stored: Obj, settings: Settings, rules: RuleSet) -> dict[str, Notice]:
+    """One notice for each rule that would refuse the cluster, by the rule's name."""
+    errors: dict[str, list[Finding]] = {}
+    for finding in audit(stored, settings, rules, normalise_compiled):
+        if finding.severity is Severity.ERROR:
+            errors.setdefault(finding.rule, []).append(finding)
+    return {rule: _notice(*findings) for rule, findings in errors.items()}
+
+
+def _notice(first: Finding, *others: Finding) -> Notice:
+    more = f" (and {len(others)} more like it)" if others else ""
+    what = f"{render_path(first.path)} {first.message.rstrip('.')}{more}"
+    return Notice("RuleViolation", f"[{first.rule}] {what}. {first.hint}")

@@ -1,0 +1,1 @@
+"""The half of the loop that watches and writes."""

@@ -1,0 +1,200 @@
+"""One pass over one cluster: observe, plan, write, report."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+from webhook.base.objects import Obj, dig
+from webhook.kube.backoff import backoff
+from webhook.kube.cache import Key
+from webhook.kube.errors import ApiError, ConflictError, NotFoundError
+from webhook.policy import Settings
+from webhook.ray.views import Cluster
+from webhook.reconcile.plan.actions import Notice, Observed, Plan
+from webhook.reconcile.plan.audit import violations_of
+from webhook.reconcile.plan.merge_patch import merge_patch
+from webhook.reconcile.plan.ownership import is_ours
+from webhook.reconcile.plan.planner import plan
+from webhook.reconcile.plan.status import next_status
+from webhook.reconcile.run.metrics import Metrics
+from webhook.reconcile.run.observer import Observer
+from webhook.reconcile.run.writer import NotLeaderError, Outcome, Writer
+from webhook.rules.catalogue import BUILT_IN
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Memory:
+    """What spares work between passes. Losing it is harmless."""
+
+    generation: tuple[str | None, int | None] = (None, None)
+    attempts: int = 0
+    retry_at: float = 0
+    failures: list[Notice] = field(default_factory=list)
+    told: set[Notice] = field(default_factory=set)
+    superseded_version: str = ""
+    audited: object = None
+    violations: dict[str, Notice] = field(default_factory=dict)
+
+    def fail(self) -> None:
+        self.attempts += 1
+        self.retry_at = time.monotonic() + backoff(self.attempts, first=0.25, longest=30)
+
+    @property
+    def wait(self) -> float:
+        return max(0, self.retry_at - time.monotonic())
+
+
+class Reconciler:
+    def __init__(
+        self,
+        observer: Observer,
+        writer: Writer,
+        settings_for: Callable[[str], Settings],
+        metrics: Metrics,
+    ) -> None:
+        self._observer = observer
+        self._writer = writer
+        self._settings_for = settings_for
+        self._metrics = metrics
+        self._memories: dict[Key, _Memory] = {}
+        self._lock = threading.Lock()
+        metrics.failing_clusters.set_function(lambda: self._count(lambda m: m.attempts))
+        metrics.violating_clusters.set_function(lambda: self._count(lambda m: m.violations))
+
+    def reconcile(self, key: Key) -> float | None:
+        """Never raises. Returns the seconds after which to try again, if anything failed."""
+        memory = self._memories.setdefault(key, _Memory())
+        started = time.monotonic()
+        try:
+            self._pass(key, memory)
+        except (NotLeaderError, ConflictError):
+            memory.fail()  # Nothing is wrong with the cluster: look again shortly.
+        except Exception as error:  # One broken cluster must not end a worker.
+            if memory.attempts % 10 == 0:
+                facts = {"namespace": key[0], "cluster": key[1], "error": str(error)}
+                log.error("cannot reconcile", extra=facts, exc_info=not isinstance(error, ApiError))
+            memory.fail()
+        result = "error" if memory.attempts else "ok"
+        self._metrics.passes.labels(result).observe(time.monotonic() - started)
+        if memory.attempts:
+            return memory.wait
+        if not self._observer.knows(key):
+            self._forget(key)
+        return None
+
+    def retry_now(self) -> None:
+        for memory in list(self._memories.values()):
+            memory.retry_at = 0
+
+    def forget_all(self) -> None:
+        for key in list(self._memories):
+            self._forget(key)
+
+    def _forget(self, key: Key) -> None:
+        if memory := self._memories.pop(key, None):
+            self._set_violations(memory, {})
+
+    def _count(self, measure: Callable[[_Memory], object]) -> int:
+        return sum(bool(measure(memory)) for memory in list(self._memories.values()))
+
+    def _pass(self, key: Key, memory: _Memory) -> None:
+        observed = self._observer.cached(key)
+        generation = (
+            dig(observed.cluster, "metadata", "uid"),
+            dig(observed.cluster, "metadata", "generation"),
+        )
+        if generation != memory.generation:  # An edit may have mended it.
+            memory.generation, memory.retry_at = generation, 0
+        settings, planned = self._plan(key, observed)
+        outcome = Outcome(failures=memory.failures)
+        # Our own failed writes cause events too, so during a backoff we only report.
+        acting = not memory.wait
+        if acting and planned.is_risky:
+            observed = self._confirmed(key, observed, planned)
+            settings, planned = self._plan(key, observed)
+        if acting:
+            outcome = self._writer.apply(planned)
+            memory.failures = outcome.failures
+        self._audit(observed.cluster, settings, memory)
+        if observed.cluster:
+            self._report(observed.cluster, observed, planned, outcome, memory)
+        if acting and outcome.failures:
+            memory.fail()
+        elif acting:
+            memory.attempts = 0
+
+    def _confirmed(self, key: Key, observed: Observed, planned: Plan) -> Observed:
+        """What it is safe to create or delete pods from, however stale the caches are.
+
+        Listing a cluster's pods can make the API server read all of the namespace's. A new cluster
+        is spared that: it gets a status before its first pod, so one without a status has no pods.
+        """
+        if planned.status_of and not planned.deletes:
+            with suppress(ConflictError, NotFoundError):
+                if claimed := self._claim(observed.cluster):
+                    return replace(observed, cluster=claimed)
+        current = self._observer.current(key, everything=planned.deletes_more_than_pods)
+        claimed = self._claim(current.cluster) if planned.status_of else None
+        return replace(current, cluster=claimed or current.cluster)
+
+    def _claim(self, stored: Obj | None) -> Obj | None:
+        if stored is None or stored.get("status"):
+            return None
+        first = {"observedGeneration": stored["metadata"]["generation"]}
+        return self._writer.set_status(stored, first)
+
+    def _plan(self, key: Key, observed: Observed) -> tuple[Settings, Plan]:
+        # A cluster's namespace may be gone with it, and then settings play no part.
+        settings = self._settings_for(key[0]) if observed.cluster else Settings()
+        return settings, plan(observed, settings, standalone=self._observer.standalone)
+
+    def _audit(self, stored: Obj | None, settings: Settings, memory: _Memory) -> None:
+        metadata = stored["metadata"] if stored else {}
+        inputs = (settings, *map(metadata.get, ("uid", "generation", "labels", "annotations")))
+        if inputs != memory.audited:
+            self._set_violations(
+                memory, violations_of(stored, settings, BUILT_IN) if stored else {}
+            )
+            memory.audited = inputs
+
+    def _set_violations(self, memory: _Memory, violations: dict[str, Notice]) -> None:
+        with self._lock:
+            for rule in memory.violations:
+                self._metrics.violations.labels(rule).dec()
+            for rule in violations:
+                self._metrics.violations.labels(rule).inc()
+            memory.violations = violations
+
+    def _report(
+        self, stored: Obj, observed: Observed, planned: Plan, outcome: Outcome, memory: _Memory
+    ) -> None:
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        problems = [*filter(None, [planned.unrunnable]), *outcome.failures]
+        version = stored["metadata"]["resourceVersion"]
+        # Until the cache has our last write, a status could only be a conflict.
+        if planned.status_of and version != memory.superseded_version:
+            existing = [*observed.pods, *observed.objects, *outcome.created]
+            if changes := _status_changes(planned.status_of, stored, existing, problems, now):
+                with suppress(ConflictError, NotFoundError):  # That change brings another pass.
+                    self._writer.set_status(stored, changes)
+                memory.superseded_version = version
+        notices = [*problems, *planned.notices, *memory.violations.values()]
+        memory.told &= set(notices)
+        for notice in notices:
+            if notice not in memory.told:
+                self._writer.tell(stored, notice, now)
+                memory.told.add(notice)
+
+
+def _status_changes(
+    cluster: Cluster, stored: Obj, existing: list[Obj], problems: list[Notice], now: str
+) -> Obj:
+    ours = [obj for obj in existing if is_ours(obj, cluster.uid)]
+    status = next_status(cluster, stored, ours, problems[-1] if problems else None, now)
+    return merge_patch(stored.get("status", {}), status)

@@ -1,0 +1,172 @@
+"""Carries out a plan. Every write goes through here, and only while the Lease is ours."""
+
+import hashlib
+import logging
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from webhook.base.objects import Obj
+from webhook.k8s.kinds import EVENT, Kind
+from webhook.kube.client import Client
+from webhook.kube.errors import (
+    AlreadyExistsError,
+    ApiError,
+    ConflictError,
+    NotFoundError,
+    NotServedError,
+    UnreachableError,
+)
+from webhook.kube.lease import Lease
+from webhook.ray.pods.security import TOKEN_KEY
+from webhook.reconcile.plan.actions import (
+    Action,
+    Create,
+    CreateReplica,
+    CreateToken,
+    Delete,
+    Notice,
+    Patch,
+    Plan,
+)
+from webhook.reconcile.plan.ownership import MANAGER, describe, is_ours, owner_uid, reference_to
+from webhook.reconcile.run.failures import failure_of
+from webhook.reconcile.run.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+
+class NotLeaderError(Exception):
+    """The Lease was lost in the middle of a pass."""
+
+
+@dataclass
+class Outcome:
+    created: list[Obj] = field(default_factory=list)
+    failures: list[Notice] = field(default_factory=list)
+
+
+class Writer:
+    def __init__(self, client: Client, lease: Lease, metrics: Metrics) -> None:
+        self._client = client
+        self._lease = lease
+        self._metrics = metrics
+        self._missing_kinds: set[Kind] = set()
+
+    def apply(self, plan: Plan) -> Outcome:
+        """Refusals come back as failures. An outage or a lost race raises: plan again."""
+        outcome = Outcome()
+        self._run(plan.removals, outcome)
+        self._run(plan.gangs, outcome)
+        if self._run(plan.head, outcome):
+            for group in plan.workers:
+                self._run(group, outcome)
+        return outcome
+
+    def set_status(self, cluster: Obj, changes: Obj) -> Obj:
+        """Raises ConflictError if the cluster has changed since it was read."""
+        version = {"resourceVersion": cluster["metadata"]["resourceVersion"]}
+        self._before("patch", f"{Kind.of(cluster).plural}/status")
+        return self._client.patch(cluster, {"metadata": version, "status": changes}, "status")
+
+    def tell(self, cluster: Obj, notice: Notice, now: str) -> None:
+        """The Event is named after what it says, so a new leader cannot repeat it."""
+        metadata = cluster["metadata"]
+        digest = hashlib.sha256(repr((metadata["uid"], *notice)).encode()).hexdigest()[:16]
+        stem = metadata["name"][:200].rstrip(".-")
+        event = {
+            "apiVersion": EVENT.api_version,
+            "kind": EVENT.name,
+            "metadata": {"name": f"{stem}.{digest}", "namespace": metadata["namespace"]},
+            "involvedObject": {**reference_to(cluster), "namespace": metadata["namespace"]},
+            "type": "Warning" if notice.warning else "Normal",
+            "reason": notice.reason,
+            "message": notice.text,
+            "source": {"component": MANAGER},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        with suppress(AlreadyExistsError):
+            self._post(event)
+
+    def _run(self, actions: list[Action], outcome: Outcome) -> bool:
+        for action in actions:
+            try:
+                outcome.created += self._perform(action)
+            except ApiError as error:
+                if type(error) in (UnreachableError, ConflictError):
+                    raise
+                outcome.failures.append(failure_of(action, error))
+                return False
+        return True
+
+    def _perform(self, action: Action) -> list[Obj]:
+        match action:
+            case Create(obj):
+                return [self._create(obj)]
+            case CreateReplica(pods):
+                return self._create_all_or_none(pods)
+            case CreateToken(secret):
+                with suppress(AlreadyExistsError):
+                    self._post({**secret, "stringData": {TOKEN_KEY: secrets.token_hex(32)}})
+            case Patch(obj, changes):
+                self._patch(obj, changes)
+            case Delete(obj, why):
+                self._delete(obj, why)
+        return []
+
+    def _create(self, obj: Obj) -> Obj:
+        kind, metadata = Kind.of(obj), obj["metadata"]
+        with suppress(AlreadyExistsError):
+            if kind in self._missing_kinds:  # Ask with a read, which raises if it still is.
+                self._client.list(kind, metadata["namespace"])
+                self._missing_kinds.discard(kind)
+            try:
+                return self._post(obj)
+            except NotServedError:
+                self._missing_kinds.add(kind)
+                raise
+        existing = self._client.get(kind, metadata["namespace"], metadata["name"])
+        if not is_ours(existing, owner_uid(obj)):
+            raise AlreadyExistsError("one of that name exists that was not made for this cluster")
+        return existing  # The cache has not seen it yet.
+
+    def _create_all_or_none(self, pods: list[Obj]) -> list[Obj]:
+        created: list[Obj] = []
+        try:
+            for pod in pods:
+                created.append(self._post(pod))
+        except ApiError:
+            for pod in created:
+                self._delete(pod, "the rest of its replica could not be created")
+            raise
+        return created
+
+    def _post(self, obj: Obj) -> Obj:
+        self._before("create", Kind.of(obj).plural)
+        created = self._client.create(obj)
+        log.debug("created", extra=_facts(created))
+        return created
+
+    def _patch(self, obj: Obj, changes: Obj) -> None:
+        self._before("patch", Kind.of(obj).plural)
+        # With the UID in it, the patch cannot land on another object of the same name.
+        metadata = {**changes.get("metadata", {}), "uid": obj["metadata"]["uid"]}
+        with suppress(NotFoundError):
+            self._client.patch(obj, {**changes, "metadata": metadata})
+
+    def _delete(self, obj: Obj, why: str) -> None:
+        self._before("delete", Kind.of(obj).plural)
+        # Pods change all the time. A change to anything else may have taken it out of our hands.
+        self._client.delete(obj, if_unchanged=obj["kind"] != "Pod")
+        log.info("deleted", extra=_facts(obj) | {"because": why})
+
+    def _before(self, verb: str, resource: str) -> None:
+        if not self._lease.held:
+            raise NotLeaderError
+        self._metrics.writes.labels(verb, resource).inc()
+
+
+def _facts(obj: Obj) -> dict[str, str]:
+    return {"namespace": obj["metadata"]["namespace"], "object": describe(obj)}

@@ -1,0 +1,78 @@
+"""What goes wrong under Koordinator alone."""
+
+from webhook.rules.rule import (
+    ERROR,
+    WARNING,
+    Problem,
+    Problems,
+    Resize,
+    gang_rule,
+    resize_rule,
+)
+from webhook.schedulers.choice import VIA_PODS
+from webhook.schedulers.koordinator import koordinator
+from webhook.schedulers.protocol import Placement
+
+_VIA_PODS = "policy: {scheduler: {default: koordinator, koordinator: {via: annotations}}}\n"
+
+
+@gang_rule(
+    "koordinator-surplus-pods",
+    WARNING,
+    reason="Until a gang has started, any of its pods that cannot be placed fails the whole round, "
+    "even one above the minimum.",
+    fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
+    failing="policy: {scheduler: {default: koordinator}}\n"
+    "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
+    passing="policy: {scheduler: {default: koordinator}}\n"
+    "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
+    when=[koordinator.name],
+)
+def surplus_pods(gang: Placement) -> Problems:
+    if gang.cluster.settings.reconcile == "standalone":
+        return  # Our own loop holds surplus pods back.
+    for group in gang.groups_with_surplus:
+        message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
+        yield Problem((*group.path, "replicas"), message)
+
+
+@resize_rule(
+    "koordinator-group-emptied",
+    ERROR,
+    reason="A gang declared in pod annotations exists only while it has pods, and the gangs that "
+    "list it go on waiting for it. No later pod of the cluster would be scheduled.",
+    fix="Keep one replica, or suspend the cluster for this change.",
+    failing=_VIA_PODS + "old: {}\nworker: {replicas: 0, minReplicas: 0}",
+    passing=_VIA_PODS + "old: {}\nworker: {replicas: 2}",
+    when=[koordinator.name],
+)
+def group_emptied(resize: Resize) -> Problems:
+    cluster = resize.new.cluster
+    # This is how a finished RayJob deletes its workers; it will need no more pods.
+    cleaning_up = cluster.origin == "RayJob" and all(each.suspended for each in cluster.workers)
+    if resize.old.choice.via != VIA_PODS or cleaning_up:
+        return
+    for name in resize.old.floors:
+        if name not in resize.new.floors:
+            group = cluster.worker(name)
+            path = group.floor_path if group else (*cluster.path, "workerGroupSpecs")
+            yield Problem(path, f'leaves group "{name}" without the pods that its gang waits for')
+
+
+@resize_rule(
+    "koordinator-minimum-lowered",
+    WARNING,
+    reason="Koordinator reads a gang's minimum from its first pod only. If the gang has not "
+    "started, it goes on waiting for the old number.",
+    fix="If its pods are pending, suspend and resume the cluster.",
+    failing=_VIA_PODS + "old: {worker: {replicas: 3}}\nworker: {replicas: 2}",
+    passing=_VIA_PODS + "old: {worker: {replicas: 2}}\nworker: {replicas: 3}",
+    when=[koordinator.name],
+)
+def minimum_lowered(resize: Resize) -> Problems:
+    if resize.old.choice.via != VIA_PODS:
+        return
+    for group in resize.new.members:
+        before = resize.old.floors.get(group.name, 0)
+        if 0 < group.floor < before:
+            yield Problem(group.floor_path, f"is lowered, but a pending gang still needs {before}")

@@ -1,0 +1,66 @@
+"""What goes wrong under YuniKorn alone."""
+
+from webhook.k8s.quantity import parse_quantity
+from webhook.ray.pods.size import group_request
+from webhook.rules.rule import (
+    WARNING,
+    Problem,
+    Problems,
+    gang_rule,
+)
+from webhook.schedulers.protocol import Placement, entries
+from webhook.schedulers.yunikorn import (
+    APP_ID,
+    APP_ID_KEYS,
+    TASK_GROUPS,
+    authors_task_groups,
+    yunikorn,
+)
+
+_CHOSEN = "policy: {scheduler: {default: yunikorn}}\n"
+
+
+@gang_rule(
+    "yunikorn-task-groups",
+    WARNING,
+    reason="YuniKorn ignores all task groups if one has no members or no resources, and a pod "
+    "that is larger than its placeholder loses the reservation.",
+    fix="Remove the annotation: raygate derives the task groups.",
+    failing=_CHOSEN + f"metadata: {{annotations: {{{TASK_GROUPS}: '[]'}}}}",
+    passing=_CHOSEN,
+    when=[yunikorn.name],
+)
+def task_groups(gang: Placement) -> Problems:
+    if TASK_GROUPS not in gang.cluster.annotations or not gang.choice.gang:
+        return
+    path = ("metadata", "annotations", TASK_GROUPS)
+    authors = authors_task_groups(gang.cluster)
+    if authors is None:
+        yield Problem(path, "is not a list of task groups that YuniKorn accepts, so it is not used")
+        return
+    for group in gang.members:
+        if group.name not in authors:
+            if group.floor:
+                yield Problem(path, f'leaves group "{group.name}" out of the gang')
+            continue
+        reserved = authors[group.name]["minResource"]
+        for resource, amount in group_request(group).items():
+            if (parse_quantity(reserved.get(resource)) or 0) < amount:
+                yield Problem(path, f'reserves less {resource} than a pod of "{group.name}" needs')
+
+
+@gang_rule(
+    "yunikorn-shared-app-id",
+    WARNING,
+    reason="Only the first pod of an application is ganged, and a RayService runs two clusters "
+    "during an upgrade.",
+    fix="Remove it: raygate gives each cluster its own id.",
+    failing=_CHOSEN + f"kind: RayService\nhead: {{labels: {{{APP_ID}: shop}}}}",
+    passing=_CHOSEN + "kind: RayService",
+    when=[yunikorn.name],
+)
+def shared_app_id(gang: Placement) -> Problems:
+    head = gang.cluster.head
+    if gang.cluster.resource.kind in ("RayService", "RayCronJob") and gang.choice.gang:
+        for key, _ in entries(head.own_metadata, APP_ID_KEYS):
+            yield Problem(head.metadata_path(*key), "puts every cluster in the same application")

@@ -1,0 +1,44 @@
+"""What raygate's own loop cannot do in KubeRay's place."""
+
+from webhook.base.objects import Obj, dig
+from webhook.ray.views import Resource
+from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
+
+_STANDALONE = "policy: {reconcile: standalone}\n"
+_SWITCHES = (
+    ("tlsOptions", "enabled"),
+    ("authOptions", "enableK8sTokenAuth"),
+    ("headGroupSpec", "enableIngress"),
+)
+_SECTIONS = (("networkPolicy",), ("historyServerOptions",), ("headGroupSpec", "ingressOptions"))
+_BACKEND = ("gcsFaultToleranceOptions", "backend")
+
+
+@resource_rule(
+    "standalone-unsupported",
+    ERROR,
+    reason="In standalone mode raygate makes the pods, and it has only some of KubeRay's features. "
+    "A cluster must not come up without the protection or the storage that it asks for.",
+    fix="Remove the field, or install KubeRay and run raygate in companion mode.",
+    failing=_STANDALONE + "cluster: {tlsOptions: {enabled: true}}",
+    passing=_STANDALONE,
+)
+def standalone_unsupported(resource: Resource) -> Problems:
+    spec = resource.spec
+    if resource.settings.reconcile != "standalone" or "managedBy" in spec:
+        return
+    if resource.kind != "RayCluster":
+        # Where its CRD is installed, KubeRay may well be running too.
+        message = f"is {resource.kind}, which only KubeRay runs"
+        yield Problem(("kind",), message, "Install KubeRay, or use a RayCluster.", certain=False)
+        return
+    yield from unsupported_features(spec)
+
+
+def unsupported_features(spec: Obj) -> Problems:
+    fields: list[tuple[str, ...]] = [keys for keys in _SWITCHES if dig(spec, *keys)]
+    fields += [keys for keys in _SECTIONS if dig(spec, *keys) is not None]
+    fields += [_BACKEND] if dig(spec, *_BACKEND) == "rocksdb" else []
+    for keys in fields:
+        name = "the rocksdb backend" if keys == _BACKEND else ".".join(keys)
+        yield Problem(("spec", *keys), f"asks for {name}, which standalone mode does not implement")
