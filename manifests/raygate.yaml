@@ -68,9 +68,16 @@ rules:
 # A pod's cluster, and the namespace labels that the policy matches.
 - {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
-# PodGroups, their pods' gang metadata, and the audit's Events.
+# Which KubeRay is installed.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [rayclusters.ray.io, rayjobs.ray.io, rayservices.ray.io, raycronjobs.ray.io]
+  verbs: [get, list, watch]
+# The audit.
+- {apiGroups: [ray.io], resources: [rayjobs, rayservices, raycronjobs], verbs: [list, watch]}
+# PodGroups, their pods' gang metadata and scheduling gate, and Events.
 - {apiGroups: [ray.io], resources: [rayclusters/finalizers], verbs: [update]}
-- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch, delete]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
 - apiGroups: [scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.x-k8s.io]
   resources: [podgroups]

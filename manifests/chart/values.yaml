@@ -18,7 +18,7 @@ batchScheduler:
 
 # companion: KubeRay makes pods; raygate keeps PodGroups and audits existing clusters.
 # standalone: there is no KubeRay; raygate also makes pods, Services, RBAC and status.
-# off: webhooks only.
+# off: webhooks only. After turning the loop off, lift its scheduling gates as the notes say.
 reconcile: companion
 
 # Install raygate's own RayCluster CRD. Only for `standalone`, where KubeRay's is absent.

@@ -59,5 +59,10 @@ spec:
       for: 15m
       labels: {severity: warning}
       annotations: {summary: Some RayClusters cannot be reconciled; their Events say why.}
+    - alert: RaygatePodsStayGated
+      expr: max(raygate_reconcile_overdue_gated_pods) > 0
+      for: 5m
+      labels: {severity: warning}
+      annotations: {summary: Some pods still carry raygate's scheduling gate although their gang's floor is bound.}
     {{- end }}
 {{- end }}

@@ -15,10 +15,17 @@ rules:
 # A pod's cluster, and the namespace labels that the policy matches.
 - {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+# Which KubeRay is installed.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [rayclusters.ray.io, rayjobs.ray.io, rayservices.ray.io, raycronjobs.ray.io]
+  verbs: [get, list, watch]
 {{- if ne $mode "off" }}
-# PodGroups, their pods' gang metadata, and the audit's Events.
+# The audit.
+- {apiGroups: [ray.io], resources: [rayjobs, rayservices, raycronjobs], verbs: [list, watch]}
+# PodGroups, their pods' gang metadata and scheduling gate, and Events.
 - {apiGroups: [ray.io], resources: [rayclusters/finalizers], verbs: [update]}
-- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch, delete]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
 - apiGroups: [scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.x-k8s.io]
   resources: [podgroups]
@@ -27,7 +34,7 @@ rules:
 {{- if eq $mode "standalone" }}
 # What a RayCluster is made of. Nobody may grant a right they lack, so the autoscaler's are here.
 - {apiGroups: [ray.io], resources: [rayclusters, rayclusters/status], verbs: [patch]}
-- {apiGroups: [""], resources: [pods], verbs: [get, create, delete]}
+- {apiGroups: [""], resources: [pods], verbs: [get, create]}
 - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
 - {apiGroups: [""], resources: [services, serviceaccounts], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [secrets], verbs: [create]}
