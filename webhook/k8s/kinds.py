@@ -17,7 +17,7 @@ class Kind(NamedTuple):
     @property
     def plural(self) -> str:
         """True of every kind we use, which saves asking the discovery API."""
-        return f"{self.name.lower()}s"
+        return self.name.lower() + ("es" if self.name.endswith("s") else "s")
 
     @property
     def group(self) -> str:
@@ -40,13 +40,25 @@ def _segment(text: str) -> str:
     return quote(text, safe="")
 
 
+CONFIG_MAP = Kind("v1", "ConfigMap")
+CRD = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition")
+DEPLOYMENT = Kind("apps/v1", "Deployment")
 EVENT = Kind("v1", "Event")
+JOB = Kind("batch/v1", "Job")
 LEASE = Kind("coordination.k8s.io/v1", "Lease")
+MUTATING_WEBHOOKS = Kind("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration")
 NAMESPACE = Kind("v1", "Namespace")
+NODE = Kind("v1", "Node")
 POD = Kind("v1", "Pod")
 RAY_CLUSTER = Kind("ray.io/v1", "RayCluster")
+RAY_CRON_JOB = Kind("ray.io/v1", "RayCronJob")
+RAY_JOB = Kind("ray.io/v1", "RayJob")
+RAY_SERVICE = Kind("ray.io/v1", "RayService")
+RESOURCE_QUOTA = Kind("v1", "ResourceQuota")
 ROLE = Kind("rbac.authorization.k8s.io/v1", "Role")
 ROLE_BINDING = Kind("rbac.authorization.k8s.io/v1", "RoleBinding")
 SECRET = Kind("v1", "Secret")
 SERVICE = Kind("v1", "Service")
 SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
+VALIDATING_WEBHOOKS = Kind("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration")
+VOLUME_CLAIM = Kind("v1", "PersistentVolumeClaim")

@@ -30,3 +30,40 @@ def load_credentials(kubeconfig: Path | None) -> tuple[Any, str]:
     except Exception as error:  # The loader lets whatever a malformed file causes escape.
         source = kubeconfig or "the pod's service account"
         raise CredentialsError(f"cannot load credentials from {source}: {error}") from error
+
+
+def load_user_credentials(kubeconfig: Path | None, context: str | None) -> tuple[Any, str]:
+    """The same, from where kubectl looks: the file, `$KUBECONFIG`, `~/.kube/config`, the pod."""
+    listed = os.environ.get("KUBECONFIG") or str(Path.home() / ".kube" / "config")
+    wanted = [kubeconfig] if kubeconfig else [Path(each) for each in listed.split(os.pathsep)]
+    files = [file for file in wanted if file.is_file() and file.stat().st_size]
+    if not files:
+        if in_cluster() and not (kubeconfig or context):
+            return load_credentials(None)
+        raise CredentialsError(f"there is no kubeconfig at {kubeconfig or listed}")
+    source = os.pathsep.join(map(str, files))
+    try:
+        return _from_files(source, context)
+    except Exception as error:  # As above.
+        raise CredentialsError(f"cannot load credentials from {source}: {error}") from error
+
+
+def _from_files(source: str, context: str | None) -> tuple[Any, str]:
+    kube_config = import_module("kubernetes.config.kube_config")
+    merger = kube_config.KubeConfigMerger(source)
+    # The package takes the last file's current context, and kubectl the first's.
+    current = (each.get("current-context") for each in merger.config_files.values())
+    context = context or next(filter(None, current), None)
+    names = [each["name"] for each in merger.config["contexts"].value]
+    if context not in names:
+        fault = f"there is no context {context}" if context else "no context is current"
+        raise CredentialsError(f"{fault}; pass --context with one of: {', '.join(names)}")
+    loader = kube_config.KubeConfigLoader(merger.config, context, config_base_path=None)
+    configuration = import_module("kubernetes.client").Configuration()
+    loader.load_and_set(configuration)
+    chosen = loader.current_context["context"]
+    user = merger.config["users"].get_with_name(chosen.get("user"), safe=True)
+    # The package only logs a plugin's failure, and would go on as nobody.
+    if user and "exec" in user["user"] and not (configuration.api_key or configuration.cert_file):
+        raise CredentialsError(f"{user['user']['exec']['command']} gave no credentials")
+    return configuration, chosen.get("namespace") or "default"

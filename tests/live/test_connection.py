@@ -1,0 +1,114 @@
+"""Connecting as kubectl does, against the real API server."""
+
+import json
+import os
+import sys
+
+import pytest
+import yaml
+
+from webhook.cli.connection import CannotTellError, connected, policy_in_force
+from webhook.k8s.kinds import CONFIG_MAP, NAMESPACE, NODE, RAY_JOB, SECRET
+from webhook.policy import Policy
+
+
+@pytest.fixture
+def kubeconfig(control_plane, tmp_path):
+    """Writes the administrator's kubeconfig again, with one context of this name."""
+
+    def write(name, user=None, current=True):
+        config = json.loads(control_plane.kubeconfig.read_text())
+        credentials = user or config["users"][0]["user"]
+        context = {"cluster": "sandbox", "user": name, "namespace": f"{name}-space"}
+        config["users"] = [{"name": name, "user": credentials}]
+        config["contexts"] = [{"name": name, "context": context}]
+        config["current-context"] = name if current else ""
+        (tmp_path / name).write_text(yaml.safe_dump(config))
+        return tmp_path / name
+
+    return write
+
+
+def plugin(script):
+    version = "client.authentication.k8s.io/v1"
+    return {"exec": {"apiVersion": version, "command": sys.executable, "args": ["-c", script]}}
+
+
+def test_the_context_is_the_one_that_kubectl_takes(control_plane, kubeconfig, monkeypatch):
+    files = ["/missing", kubeconfig("none", current=False), kubeconfig("a"), kubeconfig("b")]
+    listed = os.pathsep.join(map(str, files))
+    monkeypatch.setenv("KUBECONFIG", listed)
+    monkeypatch.setattr(control_plane, "kubeconfig", listed)
+    assert control_plane.kubectl("config", "current-context").stdout == "a\n"
+    for arguments, namespace in [
+        ((None, None), "a-space"),
+        ((None, "b"), "b-space"),
+        ((None, "b", "mine"), "mine"),
+        ((files[3], None), "b-space"),
+    ]:
+        with connected(*arguments) as reader:
+            assert reader.namespace == namespace
+            assert reader.get(NAMESPACE, "", "default")
+
+
+def test_an_exec_plugin_gives_the_token(control_plane, kubeconfig):
+    token = json.loads(control_plane.kubeconfig.read_text())["users"][0]["user"]["token"]
+    version = "client.authentication.k8s.io/v1"
+    answer = {"apiVersion": version, "kind": "ExecCredential", "status": {"token": token}}
+    with connected(kubeconfig("sso", plugin(f"print({json.dumps(answer)!r})")), None) as reader:
+        assert reader.get(NAMESPACE, "", "default")
+
+
+@pytest.mark.parametrize(
+    ("user", "context", "message"),
+    [
+        (plugin("exit(1)"), None, "gave no credentials"),
+        ({"token": "expired"}, None, "Unauthorized; log in again"),
+        (None, "other", "there is no context other; pass --context with one of: me"),
+    ],
+)
+def test_a_cluster_that_cannot_be_asked_says_why(kubeconfig, user, context, message):
+    with (
+        pytest.raises(CannotTellError, match=message),
+        connected(kubeconfig("me", user), context) as reader,
+    ):
+        reader.get(NAMESPACE, "", "default")
+
+
+def test_what_is_forbidden_is_named_once_and_stays_unknown(control_plane, capsys):
+    with connected(control_plane.kubeconfig_for("default", "default"), None) as reader:
+        assert reader.get(SECRET, "default", "a") is reader.get(SECRET, "default", "b") is None
+        assert not reader.load(NODE)
+    assert not reader.snapshot.lacks(SECRET, "default", "a")
+    skipped = "Skipped, since you may not: get secrets in default; list nodes.\n"
+    assert capsys.readouterr().err == skipped
+
+
+def test_absent_objects_and_kinds_are_known_and_secrets_lose_their_values(control_plane):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}}
+    control_plane.kubectl("apply", "-f-", stdin=secret | {"data": {"key": "aHVudGVy"}})
+    with connected(control_plane.kubeconfig, None) as reader:
+        assert "aHVudGVy" not in str(reader.get(SECRET, "default", "s"))
+        assert reader.get(SECRET, "default", "s")["data"] == {"key": ""}
+        assert reader.get(CONFIG_MAP, "default", "none") is None
+        assert list(reader.each(RAY_JOB)) == []
+    assert reader.snapshot.lacks(CONFIG_MAP, "default", "none")
+    assert reader.snapshot.lacks_kind(RAY_JOB)
+
+
+def test_the_policy_is_the_installed_one_with_the_server_s_flags(control_plane, capsys):
+    def in_force():
+        with connected(control_plane.kubeconfig, None) as reader:
+            return policy_in_force(reader, None)
+
+    assert in_force() == Policy()
+    assert "the installed one was not found" in capsys.readouterr().err
+    namespace = control_plane.create_namespace("raygate-system")
+    policy = "{apiVersion: raygate.io/v1alpha1, kind: Policy, spec: {mode: warn}}"
+    create = ("create", "-n", namespace)
+    control_plane.kubectl(*create, "cm", "raygate-policy", f"--from-literal=policy.yaml={policy}")
+    flags = ("--", "serve", "--reconcile=standalone", "--batch-scheduler", "volcano")
+    control_plane.kubectl(*create, "deployment", "raygate", "--image=raygate", *flags)
+    settings = in_force().settings
+    assert (settings.mode, settings.reconcile) == ("warn", "standalone")
+    assert settings.scheduler.default == "volcano"
