@@ -1,7 +1,9 @@
 """The JSON Patch between an object and its edited copy.
 
-A mutator shares what it leaves alone, so this looks only where something changed. It never moves
-or copies, which a general differ may do, and so the patch reads as what was meant.
+A mutator shares what it leaves alone, so this looks only where something changed.
+`jsonpatch.make_patch` compares everything: on an ordinary pod or cluster it takes over 40 times as
+long, which is more than all the rest of a review (`python -m benchmarks patches`). The tests apply
+these patches with jsonpatch.
 """
 
 from typing import Any

@@ -143,9 +143,13 @@ class Client:
         path = f"{kind.path()}?{urlencode(query)}"
         return Watch(self._open("GET", path, None, seconds + TIMEOUT, stream=True))
 
-    def create(self, obj: Obj, *, timeout: float = TIMEOUT) -> Obj:
+    def log(self, pod: Obj, query: Query, *, timeout: float = TIMEOUT) -> str:
+        path = f"{_path_of(pod, 'log')}?{urlencode(query)}"
+        return self._open("GET", path, None, timeout).data.decode(errors="replace")
+
+    def create(self, obj: Obj, *, dry_run: bool = False, timeout: float = TIMEOUT) -> Obj:
         path = Kind.of(obj).path(obj["metadata"].get("namespace", ""))
-        return self._call("POST", path, obj, timeout)
+        return self._call("POST", path + "?dryRun=All" * dry_run, obj, timeout)
 
     def replace(self, obj: Obj, *subresource: str, timeout: float = TIMEOUT) -> Obj:
         """Writes the object back, unless it has changed since its `resourceVersion`."""

@@ -50,8 +50,8 @@ def deny(review: Review, errors: Sequence[Finding], warnings: Sequence[str]) -> 
         "reason": "Invalid",
         "message": "; ".join(f"{cause['field']}: {cause['message']}" for cause in causes),
         "details": {
-            "group": review.group,
-            "kind": review.kind,
+            "group": review.kind.group,
+            "kind": review.kind.kind,
             "name": one_line(review.name),
             "causes": causes,
         },

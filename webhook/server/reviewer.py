@@ -51,26 +51,24 @@ class Reviewer:
         self._state = state
         self._views = ClusterViews()
 
-    async def validate(self, review: Review) -> Answer:
+    async def validate(self, review: Review, size: int) -> Answer:
         if not _writes_ray_resource(review):
             return Outcome.SKIPPED, replies.allow()
         request = await self._request(review)
-        findings = await _compute(lambda: admission.validate(request, BUILT_IN), _is_large(review))
+        findings = await _compute(lambda: admission.validate(request, BUILT_IN), _is_large(size))
         if not findings:
             return Outcome.ALLOWED, replies.allow()
         outcome, response = _verdict(review, findings, request.settings)
         _record(review, findings, request.settings, outcome)
         return outcome, response
 
-    async def mutate(self, review: Review) -> Answer:
+    async def mutate(self, review: Review, size: int) -> Answer:
         if not _writes_ray_resource(review):
             return Outcome.SKIPPED, replies.allow()
         request = await self._request(review)
-        return await _compute(
-            lambda: _edit(review.obj, admission.mutate(request)), _is_large(review)
-        )
+        return await _compute(lambda: _edit(review.obj, admission.mutate(request)), _is_large(size))
 
-    async def mutate_pod(self, review: Review) -> Answer:
+    async def mutate_pod(self, review: Review, size: int) -> Answer:
         pod = review.obj
         owner = admission.cluster_of_pod(pod) if _creates_pod(review) else None
         if owner is None:
@@ -84,7 +82,7 @@ class Reviewer:
         groups = dig(cluster, "spec", "workerGroupSpecs") or ()
         return await _compute(
             lambda: _edit(pod, admission.mutate_pod_of(self._views.of(cluster, settings), pod)),
-            _is_large(review) or len(groups) > _MANY_GROUPS,
+            _is_large(size) or len(groups) > _MANY_GROUPS,
         )
 
     async def _request(self, review: Review) -> admission.Request:
@@ -93,8 +91,8 @@ class Reviewer:
             old=review.old,
             namespace=review.namespace,
             settings=await self._settings(review.namespace),
-            username=review.username,
-            groups=review.groups,
+            username=review.user.username,
+            groups=review.user.groups,
             normaliser=normalise_compiled,
         )
 
@@ -119,20 +117,20 @@ def warm_up() -> None:
 
 def _writes_ray_resource(review: Review) -> bool:
     return (
-        review.group == API_GROUP
-        and review.kind in CLUSTER_PATHS
+        review.kind.group == API_GROUP
+        and review.kind.kind in CLUSTER_PATHS
         and review.operation in ("CREATE", "UPDATE")
         and not review.subresource
     )
 
 
 def _creates_pod(review: Review) -> bool:
-    subject = (review.group, review.kind, review.operation, review.subresource)
+    subject = (review.kind.group, review.kind.kind, review.operation, review.subresource)
     return subject == ("", "Pod", "CREATE", "")
 
 
-def _is_large(review: Review) -> bool:
-    return review.size > _LARGE_REVIEW_BYTES
+def _is_large(size: int) -> bool:
+    return size > _LARGE_REVIEW_BYTES
 
 
 async def _compute(work: Callable[[], T], on_a_thread: bool) -> T:
