@@ -6,6 +6,8 @@ from typing import NamedTuple
 from webhook.base.objects import Obj
 from webhook.policy import Settings
 from webhook.ray.schema import Normaliser, SchemaFault, normalise
+from webhook.ray.schema.history import without_later_fields
+from webhook.ray.schema.installed import UNREAD
 from webhook.ray.views import CLUSTER_PATHS, Resource
 
 
@@ -35,4 +37,8 @@ def view(
     normal, faults = normaliser(obj)
     if normal.get("kind") not in CLUSTER_PATHS:
         normal = {**normal, "kind": "RayCluster"}
-    return Resource(normal, settings, namespace, stored=stored), faults
+    normal, later = without_later_fields(normal, settings.kuberay.release)
+    for each in later:
+        faults = [fault for fault in faults if fault.path[: len(each.path)] != each.path]
+    unread = [fault.path for fault in faults if fault.kind == UNREAD]
+    return Resource(normal, settings, namespace, stored=stored, unread=unread), faults + later

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from webhook.policy.kuberay import NEWEST, version_fault
 from webhook.schedulers import SCHEDULERS
 
 Command = Callable[..., Any]
@@ -42,3 +43,17 @@ def policy_options(command: Command) -> Command:
         return command(batch_scheduler=batch_scheduler, **rest)
 
     return with_policy
+
+
+def _known_version(_context: click.Context, _option: click.Parameter, text: str | None) -> str:
+    if text and (fault := version_fault(text)):
+        raise click.BadParameter(fault)
+    return text or ""
+
+
+kuberay_version_option = click.option(
+    "--kuberay-version",
+    metavar="VERSION",
+    callback=_known_version,
+    help=f"The KubeRay to judge by.  [default: the policy's, else the CRDs', else {NEWEST}]",
+)

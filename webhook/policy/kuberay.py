@@ -1,15 +1,66 @@
 """The policy's `kuberay` block."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from webhook.base.objects import Obj
+from webhook.k8s.release import Release, parse_release
+
+OLDEST = Release(1, 1)
+NEWEST = Release(1, 7)
+"""The last KubeRay that raygate knows, and the one that it assumes."""
+
+
+class Versions(NamedTuple):
+    """What is known of the versions from outside the policy. Empty text is unknown."""
+
+    flag: str = ""
+    """--kuberay-version, which outranks the policy."""
+    installed: str = ""
+    """What the CRDs show. Like the next, it counts where the policy is silent."""
+    kubernetes: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class KubeRaySettings:
     """Facts about the KubeRay operator that raygate cannot see."""
 
+    version: str = ""
+    """Such as `"1.4"`. Unset, it is what the installed CRDs show, else the newest known."""
+    kubernetes_version: str = ""
+    """Of the cluster that it runs in, such as `"1.34"`. Unset, the webhook asks the API server."""
     service_account: str = ""
     """Its user name, `system:serviceaccount:<namespace>:<name>`."""
     batch_scheduler: str = ""
     """Its own --batch-scheduler. When set, KubeRay makes the gangs and raygate adds none."""
     feature_gates: dict[str, bool] = field(default_factory=dict)
     """Only a gate stated here can make a finding an error."""
+    default_container_envs: list[Obj] | None = None
+    """As in its configuration. A missing variable is an error only if this is set, even empty."""
+    head_sidecar_containers: list[Obj] = field(default_factory=list)
+    """As in its configuration."""
+    worker_sidecar_containers: list[Obj] = field(default_factory=list)
+    """As in its configuration."""
+
+    @property
+    def release(self) -> Release:
+        return parse_release(self.version) or NEWEST
+
+    def knowing(self, versions: Versions) -> "KubeRaySettings":
+        return replace(
+            self,
+            version=versions.flag or self.version or versions.installed,
+            kubernetes_version=self.kubernetes_version or versions.kubernetes,
+        )
+
+
+def version_fault(text: str) -> str | None:
+    """Why this cannot be KubeRay's version."""
+    release = parse_release(text)
+    if release is None:
+        return f'must be a version of KubeRay, such as "{NEWEST}"'
+    return (
+        f"is older than KubeRay {OLDEST}, the first that raygate knows"
+        if release < OLDEST
+        else None
+    )

@@ -4,6 +4,7 @@ from webhook.ray.pods.templates import templates_of
 from webhook.ray.schema import SchemaFault
 from webhook.ray.views import Cluster, Resource
 from webhook.rules import rule as scopes
+from webhook.rules.certainty import for_this_cluster
 from webhook.rules.rule import Resize, Update
 from webhook.rules.ruleset import Found, RuleSet
 from webhook.schedulers import placement_of
@@ -21,7 +22,9 @@ def find_problems(rules: RuleSet, resource: Resource, faults: list[SchemaFault])
     if resource.cluster:
         found += _in_cluster(rules, resource.cluster)
     found += _in_templates(rules, resource)
-    return rules.run(scopes.schema_rule, faults) + _apart_from(faults, found) if faults else found
+    if faults:
+        found = rules.run(scopes.schema_rule, faults) + _apart_from(faults, found)
+    return for_this_cluster(found, resource)
 
 
 def find_update_problems(rules: RuleSet, old: Resource, new: Resource) -> Found:
@@ -31,7 +34,7 @@ def find_update_problems(rules: RuleSet, old: Resource, new: Resource) -> Found:
         resize = Resize(placement_of(before), placement_of(after))
         if resize.old.is_ours:
             found += rules.run(scopes.resize_rule, resize)
-    return found
+    return for_this_cluster(found, new)
 
 
 def _in_cluster(rules: RuleSet, cluster: Cluster) -> Found:

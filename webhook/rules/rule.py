@@ -16,6 +16,7 @@ from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Container, Template
 from webhook.ray.schema import SchemaFault
 from webhook.ray.views import Cluster, Group, Job, Resource
+from webhook.rules.basis import ALWAYS, Basis
 from webhook.schedulers.protocol import Placement
 
 ERROR = Severity.ERROR
@@ -39,6 +40,10 @@ class Problem(NamedTuple):
     """With the rule and the path, its identity across an update. Unset, that is the value at the
     path if it is a scalar. Set it where the path holds much else, or the cause lies elsewhere."""
     edits: Edits = ()
+    inside: FieldPath = ()
+    """Where the path holds YAML as text: the place in that YAML, by which its line is found."""
+    basis: Basis | None = None
+    """Where it is not the rule's. List one that names a version in the rule's `cases`."""
 
 
 Problems = Iterator[Problem]
@@ -57,6 +62,9 @@ class Rule:
     scope: "Scope[Any]"
     when: frozenset[str]
     family: str = ""
+    basis: Basis = ALWAYS
+    """The engine makes an error a warning in a cluster for which this does not hold."""
+    cases: tuple[Basis, ...] = ()
 
 
 class Update(NamedTuple):
@@ -89,9 +97,22 @@ class Scope(Generic[Subject]):
         failing: str,
         passing: str,
         when: Iterable[str] = (),
+        basis: Basis = ALWAYS,
+        cases: tuple[Basis, ...] = (),
     ) -> Callable[[Callable[[Subject], Iterable[Problem]]], Rule]:
         return lambda check: Rule(
-            name, severity, reason, fix, failing, passing, check, self, frozenset(when)
+            name,
+            severity,
+            reason,
+            fix,
+            failing,
+            passing,
+            check,
+            self,
+            frozenset(when),
+            "",
+            basis,
+            cases,
         )
 
 

@@ -22,7 +22,7 @@ TLS_ENV = (
 )
 
 _TLS_MOUNT = {"name": TLS_VOLUME, "mountPath": TLS_PATH, "readOnly": True}
-_TOKEN_VOLUME = {
+TOKEN_VOLUME = {
     "name": "ray-token",
     "projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]},
 }
@@ -73,7 +73,7 @@ def add_credential_volumes(pod_spec: Obj, group: Group) -> None:
     """The volumes that `add_token_auth` and `add_tls` mount."""
     cluster = group.cluster
     if uses_kubernetes_tokens(cluster):
-        extend_if_absent(pod_spec, "volumes", _TOKEN_VOLUME)
+        extend_if_absent(pod_spec, "volumes", TOKEN_VOLUME)
     if uses_tls(cluster):
         secret = {"secretName": f"ray-{group.node_type}-secret-{cluster.name}"}
         extend_if_absent(pod_spec, "volumes", {"name": TLS_VOLUME, "secret": secret})

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig, named
 from webhook.ray.pods.containers import SUBMITTER, editable_pod, extend, extend_if_absent, literal
-from webhook.ray.pods.security import _TOKEN_VOLUME as TOKEN_VOLUME
-from webhook.ray.pods.security import add_token_auth, uses_kubernetes_tokens
+from webhook.ray.pods.security import TOKEN_VOLUME, add_token_auth, uses_kubernetes_tokens
 from webhook.ray.views import RANDOM_SUFFIX, Cluster, Job, Resource, labels
 from webhook.ray.views.feature_gates import feature_gate
 from webhook.yamlreader import YamlError, read_value

@@ -1,5 +1,6 @@
 """A RayCluster, RayJob, RayService or RayCronJob as a tree of views, each knowing its parent."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webhook.base.memo import once
@@ -24,7 +25,7 @@ _CRON_SUFFIX = "00000000"
 
 HEAD_GROUP = "headgroup"
 UNBOUNDED = 2**31 - 1  # The CRD's default for maxReplicas.
-_MAX_RBAC_NAME = 50
+_LONGEST_BENT_NAME = 50
 
 
 @dataclass(slots=True)
@@ -45,14 +46,23 @@ class Resource:
     """An object that has been through `schema.normalise`, under its namespace's settings.
 
     `stored` marks one that already exists, whose scheduling was decided when it was created.
+    `unread` are the fields that the cluster's CRD accepts in a shape that ours does not.
     """
 
     def __init__(
-        self, obj: Obj, settings: Settings, namespace: str = "", *, stored: bool = False
+        self,
+        obj: Obj,
+        settings: Settings,
+        namespace: str = "",
+        *,
+        stored: bool = False,
+        unread: Sequence[FieldPath] = (),
     ) -> None:
         self.obj = obj
         self.settings = settings
         self.stored = stored
+        self.unread = unread
+        self.kuberay = settings.kuberay.release
         self.kind: str = obj["kind"]
         self.metadata: Obj = obj.get("metadata") or {}
         self.namespace: str = namespace or self.metadata.get("namespace") or "default"
@@ -90,7 +100,8 @@ class Resource:
             return None
         if self.kind == "RayCluster":
             return Cluster(self, self.name, spec, path)
-        return Cluster(self, f"{(self.job or self).name}-{RANDOM_SUFFIX}", spec, path)
+        infix = "-raycluster-" if self.kuberay < (1, 4) else "-"
+        return Cluster(self, f"{(self.job or self).name}{infix}{RANDOM_SUFFIX}", spec, path)
 
 
 class Cluster:
@@ -99,6 +110,7 @@ class Cluster:
     def __init__(self, resource: Resource, name: str, spec: Obj, path: FieldPath) -> None:
         self.resource = resource
         self.settings = resource.settings
+        self.kuberay = resource.kuberay
         self.name = name
         self.namespace = resource.namespace
         self.spec = spec
@@ -109,7 +121,8 @@ class Cluster:
         self.labels = resource.labels if inherits else {}
         self.annotations = resource.annotations if inherits else {}
         self.autoscaling: bool = spec.get("enableInTreeAutoscaling", False)
-        self.suspended: bool = spec.get("suspend", False)
+        # Ray's autoscaler sets the second, for a KubeRay newer than our schema.
+        self.suspended: bool = spec.get("suspend", False) or spec.get("idleSuspend") is True
         self.head = Group(self, spec.get("headGroupSpec") or {}, (*path, "headGroupSpec"), True)
         self.workers = [
             Group(self, group, (*path, "workerGroupSpecs", index), False)
@@ -158,7 +171,12 @@ class Cluster:
 
     @once
     def head_service_name(self) -> str:
-        return dig(self.head.spec, "headService", "metadata", "name") or f"{self.name}-head-svc"
+        own: str = dig(self.head.spec, "headService", "metadata", "name")
+        return own or self.service_name(f"{self.name}-head-svc")
+
+    def service_name(self, wanted: str) -> str:
+        """KubeRay once bent a Service's name into shape, where it now refuses the resource."""
+        return keep_tail(wanted, _LONGEST_BENT_NAME) if self.kuberay < (1, 4) else wanted
 
     @property
     def head_host(self) -> str:
@@ -167,11 +185,21 @@ class Cluster:
     @property
     def rbac_name(self) -> str:
         """The name of the ServiceAccount, Role, RoleBinding and token Secret made for it."""
-        return keep_tail(self.name, _MAX_RBAC_NAME)
+        return keep_tail(self.name, _LONGEST_BENT_NAME)
 
     @property
     def autoscaler_service_account(self) -> str:
-        return self.head.pod_spec.get("serviceAccountName") or self.rbac_name
+        """The one that the head runs as. KubeRay bends even a name that the author gave."""
+        own = self.head.pod_spec.get("serviceAccountName")
+        if own and self.settings.reconcile == "standalone":
+            return str(own)
+        return keep_tail(own or self.name, _LONGEST_BENT_NAME)
+
+    @property
+    def operator_env_is_known(self) -> bool:
+        """If not, the operator may give each Ray container a variable that seems to be missing."""
+        stated = self.settings.kuberay.default_container_envs is not None
+        return stated or self.settings.reconcile == "standalone"
 
     @property
     def token_auth(self) -> bool:
@@ -215,6 +243,9 @@ class Group:
         self.min_replicas: int = 1 if is_head else spec.get("minReplicas", 0)
         self.max_replicas: int = 1 if is_head else spec.get("maxReplicas", UNBOUNDED)
         self.num_of_hosts: int = 1 if is_head else spec.get("numOfHosts", 1)
+        # Go drops a 0 when it copies a parent's spec, and the CRD's default then fills it in.
+        if cluster.kuberay < (1, 4) or (cluster.embedded and not self.num_of_hosts):
+            self.num_of_hosts = max(1, self.num_of_hosts)
         self.suspended: bool = not is_head and spec.get("suspend", False)
 
     @property
@@ -274,7 +305,7 @@ class Group:
         """`replicas` within its bounds. KubeRay clamps it without writing the result back."""
         if self.suspended:
             return 0
-        return max(0, self.min_replicas, min(self.replicas, self.max_replicas))
+        return max(0, self._least_replicas, min(self.replicas, self.max_replicas))
 
     @property
     def desired_pods(self) -> int:
@@ -283,7 +314,7 @@ class Group:
     @property
     def floor(self) -> int:
         """The fewest pods the group has while the cluster runs: what a gang may wait for."""
-        return self._pods(self.min_replicas) if self.cluster.autoscaling else self.desired_pods
+        return self._pods(self._least_replicas) if self.cluster.autoscaling else self.desired_pods
 
     @property
     def ceiling(self) -> int:
@@ -298,6 +329,12 @@ class Group:
     @property
     def unbounded(self) -> bool:
         return self.cluster.autoscaling and not self.suspended and self.max_replicas >= UNBOUNDED
+
+    @property
+    def _least_replicas(self) -> int:
+        """Where KubeRay runs a group whose bounds cross, the upper one wins."""
+        crossed = self.min_replicas > self.max_replicas and self.cluster.kuberay < (1, 6)
+        return self.max_replicas if crossed else self.min_replicas
 
     def _pods(self, replicas: int) -> int:
         return 0 if self.suspended else max(0, replicas) * max(0, self.num_of_hosts)

@@ -1,0 +1,38 @@
+"""An error that holds only for another KubeRay or Kubernetes is not certain here."""
+
+from webhook.base.findings import Severity
+from webhook.base.paths import FieldPath
+from webhook.policy.kuberay import NEWEST
+from webhook.ray.schema import unknown_fields
+from webhook.ray.views import Resource
+from webhook.rules.rule import Problem, Rule
+from webhook.rules.ruleset import Found
+
+_UNREAD = "raygate cannot read all of it"
+
+
+def for_this_cluster(found: Found, resource: Resource) -> Found:
+    if not any(_denies(*each) for each in found):
+        return found
+    partly_read = _partly_read(resource)
+    judged = []
+    for rule, problem in found:
+        doubt = (problem.basis or rule.basis).doubt(resource.settings.kuberay)
+        if problem.path in partly_read and not problem.breach:
+            doubt = _UNREAD
+        if doubt and _denies(rule, problem):
+            problem = problem._replace(message=f"{problem.message} ({doubt})", certain=False)
+        judged.append((rule, problem))
+    return judged
+
+
+def _denies(rule: Rule, problem: Problem) -> bool:
+    return problem.certain and rule.severity is Severity.ERROR
+
+
+def _partly_read(resource: Resource) -> set[FieldPath]:
+    """The mappings with a field that is too new for us, which may be what a rule finds missing."""
+    paths = list(resource.unread)
+    if resource.kuberay > NEWEST:
+        paths += (fault.path for fault in unknown_fields(resource.obj))
+    return {path[:-1] for path in paths}
