@@ -64,7 +64,7 @@ def test_an_exec_plugin_gives_the_token(control_plane, kubeconfig):
     [
         (plugin("exit(1)"), None, "gave no credentials"),
         ({"token": "expired"}, None, "Unauthorized; log in again"),
-        (None, "other", "there is no context other; pass --context with one of: me"),
+        (None, "other", "there is no context other; it has me"),
     ],
 )
 def test_a_cluster_that_cannot_be_asked_says_why(kubeconfig, user, context, message):

@@ -1,6 +1,7 @@
 """Who we are to the API server. The `kubernetes` package is slow to import, so it waits."""
 
 import os
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,13 @@ def in_cluster() -> bool:
 
 def load_credentials(kubeconfig: Path | None) -> tuple[Any, str]:
     """A `kubernetes` Configuration and our namespace, from the file or else from the pod."""
-    config = import_module("kubernetes.config")
-    configuration = import_module("kubernetes.client").Configuration()
     try:
         if kubeconfig is None:
-            config.load_incluster_config(configuration)
+            configuration = import_module("kubernetes.client").Configuration()
+            import_module("kubernetes.config").load_incluster_config(configuration)
             return configuration, _POD_NAMESPACE.read_text().strip()
         kubeconfig.stat()  # The loader would report a missing file as an empty one.
-        config.load_kube_config(str(kubeconfig), None, configuration, persist_config=False)
-        _, current = config.list_kube_config_contexts(str(kubeconfig))
-        return configuration, current["context"].get("namespace") or "default"
+        return _from_files(str(kubeconfig), None)
     except Exception as error:  # The loader lets whatever a malformed file causes escape.
         source = kubeconfig or "the pod's service account"
         raise CredentialsError(f"cannot load credentials from {source}: {error}") from error
@@ -57,7 +55,7 @@ def _from_files(source: str, context: str | None) -> tuple[Any, str]:
     names = [each["name"] for each in merger.config["contexts"].value]
     if context not in names:
         fault = f"there is no context {context}" if context else "no context is current"
-        raise CredentialsError(f"{fault}; pass --context with one of: {', '.join(names)}")
+        raise CredentialsError(f"{fault}; it has {', '.join(names) or 'none'}")
     loader = kube_config.KubeConfigLoader(merger.config, context, config_base_path=None)
     configuration = import_module("kubernetes.client").Configuration()
     loader.load_and_set(configuration)
@@ -66,4 +64,17 @@ def _from_files(source: str, context: str | None) -> tuple[Any, str]:
     # The package only logs a plugin's failure, and would go on as nobody.
     if user and "exec" in user["user"] and not (configuration.api_key or configuration.cert_file):
         raise CredentialsError(f"{user['user']['exec']['command']} gave no credentials")
+    if user and "tokenFile" in user["user"]:
+        _follow_token(configuration, Path(user.path).parent / user["user"]["tokenFile"])
     return configuration, chosen.get("namespace") or "default"
+
+
+def _follow_token(configuration: Any, file: Path) -> None:
+    """The package reads the file once, and the kubelet replaces it every hour."""
+
+    def reread(each: Any) -> None:
+        with suppress(OSError):  # The last token serves while the file is being replaced.
+            if token := file.read_text().strip():
+                each.api_key["BearerToken"] = f"Bearer {token}"
+
+    configuration.refresh_api_key_hook = reread
