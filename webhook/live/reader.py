@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from webhook.base.objects import Obj
+from webhook.base.objects import Obj, named
 from webhook.k8s.kinds import SECRET, Kind
 from webhook.k8s.snapshot import Snapshot
 from webhook.kube.client import Client, Query
@@ -25,6 +25,16 @@ class Reader:
         self.skipped: list[str] = []
         """What the user may not do, such as `list nodes`."""
         self._asked: set[object] = set()
+        self._discovered: dict[str, Obj] = {}
+
+    def served(self, kind: Kind) -> Kind | None:
+        """Another project's kind, in a version that the cluster has. Anyone may ask this."""
+        versions = [each["groupVersion"] for each in self._discover(kind.group).get("versions", ())]
+        for version in sorted(versions, key=lambda each: each != kind.api_version):
+            if named(self._discover(version).get("resources"), kind.plural):
+                return kind._replace(api_version=version)
+        self.snapshot.note_unserved(kind)
+        return None
 
     def get(self, kind: Kind, namespace: str, name: str) -> Obj | None:
         """Reads an object into the snapshot, once."""
@@ -78,6 +88,14 @@ class Reader:
         entry = f"{right} in {namespace}" if namespace else right
         if entry not in self.skipped:
             self.skipped.append(entry)
+
+    def _discover(self, path: str) -> Obj:
+        if path not in self._discovered:
+            try:
+                self._discovered[path] = self.client.discover(path)
+            except NotFoundError:
+                self._discovered[path] = {}
+        return self._discovered[path]
 
     def _first(self, key: object) -> bool:
         first = key not in self._asked

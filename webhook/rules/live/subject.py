@@ -1,0 +1,94 @@
+"""A resource, with what was read of the cluster that it is meant for."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from webhook.base.memo import once
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.k8s.requests import pod_request
+from webhook.k8s.snapshot import Snapshot
+from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.submitter import submitter_job
+from webhook.ray.views import Group, Resource
+from webhook.ray.views.feature_gates import MULTIKUEUE
+from webhook.rules.rule import Scope
+
+
+class Planned(NamedTuple):
+    """The pods of one template: a group's or, with no `group`, the submitter's."""
+
+    group: Group | None
+    path: FieldPath
+    """Of the template, which for a submitter need not be written."""
+    pod: Obj
+    floor: int
+    ceiling: int
+
+    @property
+    def title(self) -> str:
+        if self.group is None:
+            return "the submitter"
+        return "the head" if self.group.is_head else f"a pod of group {self.group.name}"
+
+
+@once
+def planned_pods(resource: Resource) -> list[Planned]:
+    if resource.spec.get("managedBy") == MULTIKUEUE:  # They run in another cluster.
+        return []
+    planned = [
+        Planned(group, group.template_path, real_pod(group), group.floor, group.ceiling)
+        for group in (resource.cluster.groups if resource.cluster else ())
+        if group.gets_pods and group.containers
+    ]
+    if resource.job and (job := submitter_job(resource.job)):
+        path = (*resource.job.path, "submitterPodTemplate")
+        planned.append(Planned(None, path, job["spec"]["template"], 1, 1))
+    return planned
+
+
+class Live:
+    """`answers` are by a template's path: its pod as the API server stored or would store it, or
+    the Status with which it refused. `own_pods` are those that the resource has already."""
+
+    def __init__(
+        self,
+        resource: Resource,
+        snapshot: Snapshot,
+        answers: Mapping[FieldPath, Obj],
+        own_pods: Sequence[Obj] = (),
+    ) -> None:
+        self.resource = resource
+        self.namespace = resource.namespace
+        self.snapshot = snapshot
+        self.answers = answers
+        self.own_pods = own_pods
+        self.planned = planned_pods(resource)
+
+    def spec_of(self, planned: Planned) -> Obj:
+        """With what LimitRanges, RuntimeClasses and other webhooks add, where that is known."""
+        answer = self.answers.get(planned.path, {})
+        if answer.get("kind") == "Pod":
+            admitted: Obj = answer["spec"]
+            return admitted
+        # Many API servers let a pod onto the nodes that are set aside for a device it asks for.
+        spec: Obj = planned.pod["spec"]
+        devices = [{"key": name, "operator": "Exists"} for name in pod_request(spec) if "/" in name]
+        return with_tolerations(spec, devices)
+
+    def written(self, path: FieldPath) -> FieldPath:
+        """As much of the path as the author wrote."""
+        value = self.resource.obj
+        for end, step in enumerate(path):
+            try:
+                value = value[step]  # type: ignore[index]
+            except (LookupError, TypeError):
+                return path[:end]
+        return path
+
+
+def with_tolerations(pod_spec: Obj, more: list[Obj]) -> Obj:
+    return pod_spec | {"tolerations": [*pod_spec.get("tolerations", ()), *more]}
+
+
+live_rule = Scope[Live]()
