@@ -65,6 +65,7 @@ def test_a_finding_has_its_file_line_text_and_fix(write):
             "path",
             "message",
             "hint",
+            *("column", "fixable", "builtFrom"),
         )
     }
 
@@ -216,13 +217,15 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems ignore the cap")
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(BOMB, "alias"), ("a: " + "[" * 10**6, "nesting"), ("#" * (2**26 + 1), "64 MiB")],
+    [(BOMB, "alias"), ("a: " + "[" * 10**6, "nesting"), (2**28 + 1, "256 MiB")],
     ids=["aliases", "nesting", "size"],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(write, content, cause):
     capped = ["sh", "-c", 'ulimit -v 400000 && exec "$@"', "sh", *RAYGATE, "check"]
-    result = subprocess.run(
-        [*capped, write("a.yaml", content)], capture_output=True, text=True, timeout=60
-    )
+    if isinstance(content, int):
+        os.truncate(write("a.yaml", ""), content)
+    else:
+        write("a.yaml", content)
+    result = subprocess.run([*capped, "a.yaml"], capture_output=True, text=True, timeout=60)
     assert result.returncode == 2
     assert cause in result.stderr

@@ -74,7 +74,7 @@ def test_an_alias_shares_nothing_with_its_anchor():
 
 
 def test_the_entries_of_a_list_keep_their_lines_and_duplicates():
-    first, second = only("items:\n- a: 1\n- b: 1\n  b: 2\n").split("items")
+    first, second = read_documents("items:\n- a: 1\n- b: 1\n  b: 2\n", opens_lists=True)
     assert (first.value, first.line, first.duplicates) == ({"a": 1}, 2, ())
     assert (second.line_of(("b",)), second.duplicates) == (4, (DuplicateKey(("b",), 4, 3),))
 

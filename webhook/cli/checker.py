@@ -1,16 +1,23 @@
 """Puts each manifest through the steps that an API server with raygate's webhooks would."""
 
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from webhook import admission
 from webhook.admission.request import view
-from webhook.base.findings import Finding, Severity
+from webhook.base.findings import Finding, RenameKey, Severity
 from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
 from webhook.cli.manifests import Inputs, Manifest
-from webhook.cli.report import Located, Verdict
+from webhook.cli.repairs import with_safe_edits
+from webhook.cli.report import Verdict, locate
 from webhook.policy import Policy, Settings
-from webhook.ray.schema import normalise, normalise_compiled, unknown_fields
+from webhook.ray.schema import Normaliser, normalise, normalise_compiled, unknown_fields
+from webhook.ray.schema.installed import as_installed
 from webhook.ray.views import API_GROUP, Resource, labels
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.offline.written import (
@@ -20,13 +27,16 @@ from webhook.rules.offline.written import (
     policy_rule,
     written_rule,
 )
+from webhook.rules.ruleset import RuleSet
 from webhook.rules.severity import as_finding, to_findings
 
 Identity = tuple[str, str, str]
+LabelsOf = Callable[[str], Mapping[str, str] | None]
 
 # An update cannot change these, so the API server fills them in from the stored object.
 _SET_BY_SERVER = ("uid", "creationTimestamp", "deletionTimestamp")
-_WORTH_COMPILING = 100  # resources
+_WORTH_COMPILING = 100  # reviews
+_PLACEHOLDER = re.compile(r"\{\{|\$[({A-Za-z]")
 
 
 class Admitted(NamedTuple):
@@ -34,62 +44,107 @@ class Admitted(NamedTuple):
     obj: Obj
     """With raygate's mutations, whether or not it would be denied."""
     settings: Settings
+    manifest: Manifest
 
     @property
     def resource(self) -> Resource:
         return view(self.obj, self.settings, self.verdict.namespace, stored=is_stored(self.obj))[0]
 
 
+def rules_of(settings: Settings) -> RuleSet:
+    return BUILT_IN
+
+
 class Checker:
     def __init__(
-        self, policy: Policy, namespace: str, inputs: Inputs, old: Inputs, crds: list[Manifest]
+        self,
+        policy: Policy,
+        namespace: str,
+        inputs: Inputs,
+        old: Inputs,
+        crds: Sequence[Obj],
+        *,
+        assumed_labels: Mapping[str, str] | None = None,
+        labels_of: LabelsOf | None = None,
     ) -> None:
-        self._policy = policy.overridden(reconcile=policy.reconcile or "companion")
+        """Every namespace has the assumed labels, under its own: the input's, or `labels_of`."""
+        self.policy = policy.overridden(reconcile=policy.reconcile or "companion")
         self._namespace = namespace
-        many = len(inputs.resources) >= _WORTH_COMPILING
-        self._normalise = normalise_compiled if many else normalise
-        self._namespace_labels = old.namespace_labels | inputs.namespace_labels
-        self._old = {self._identity(manifest): manifest for manifest in old.resources}
-        self._crds = {crd.text("spec", "names", "kind"): crd.obj for crd in crds}
+        self._declared_labels = old.namespace_labels | inputs.namespace_labels
+        self._assumed_labels, self._labels_of = assumed_labels, labels_of
+        self._old: dict[Identity, list[Manifest]] = defaultdict(list)
+        for manifest in old.resources:
+            self._old[self._identity(manifest)].append(manifest)
+        self._crds = {dig(crd, "spec", "names", "kind"): crd for crd in crds}
+        self._reviews = 0
+
+    def labels_of(self, namespace: str) -> dict[str, str] | None:
+        """None if nothing says what they are."""
+        own: Mapping[str, str] | None = self._declared_labels.get(namespace)
+        if own is None and self._labels_of and self.policy.matches_labels:
+            own = self._labels_of(namespace)
+        if own is None and not self._assumed_labels:
+            return None
+        return {**(self._assumed_labels or {}), **(own or {})}
 
     def admit(self, manifest: Manifest) -> Admitted:
-        kind, namespace, name = identity = self._identity(manifest)
-        settings = self._policy.for_namespace(namespace, self._namespace_labels.get(namespace))
+        kind, namespace, name = self._identity(manifest)
+        settings = self.policy.for_namespace(namespace, self.labels_of(namespace))
+        obj, findings = self._review(manifest, settings)
+        findings = with_safe_edits(manifest, findings, lambda m: self._review(m, settings)[1])
+        if manifest.is_template:
+            findings = [_as_warning(f) for f in findings if not _is_unfilled(manifest.obj, f.path)]
+        name = name or manifest.text("metadata", "generateName")
+        verdict = Verdict(manifest.file.origin, kind, namespace, name, locate(manifest, findings))
+        return Admitted(verdict, obj, settings, manifest)
+
+    def _review(self, manifest: Manifest, settings: Settings) -> tuple[Obj, list[Finding]]:
+        self._reviews += 1
+        kind, namespace, _ = identity = self._identity(manifest)
+        quickest = normalise_compiled if self._reviews > _WORTH_COMPILING else normalise
+        normaliser = as_installed(quickest, settings.kuberay.release, self._crds.get(kind))
         obj = _as_received(manifest, identity)
-        normal, faults = self._normalise(obj)
+        normal, faults = normaliser(obj)
         findings = self._offline_findings(manifest, Resource(normal, settings, namespace))
         obj = obj if faults else normal  # With the CRD's defaults, as a webhook would get it.
-        old = self._stored(identity, settings)
-        if old:
+        old = None
+        if earlier := self._earlier(manifest, identity):
+            old = _as_stored(_as_received(earlier, identity), namespace, settings, normaliser)
             obj = _as_update(obj, old)
-        request = admission.Request(obj, old, namespace, settings, normaliser=self._normalise)
+            findings = self._ratcheted(findings, earlier, Resource(old, settings, namespace))
+        request = admission.Request(obj, old, namespace, settings, normaliser=normaliser)
         obj = admission.mutate(request)
-        reviewed = admission.validate(request._replace(obj=obj), BUILT_IN)
+        reviewed = admission.validate(request._replace(obj=obj), rules_of(settings))
         # The webhook denies nothing in audit mode, so neither does this.
         findings += map(_as_warning, reviewed) if settings.mode == "audit" else reviewed
-        name = name or manifest.text("metadata", "generateName")
-        verdict = Verdict(manifest.file, kind, namespace, name, _located(manifest, findings))
-        return Admitted(verdict, obj, settings)
+        return obj, _without_echoes(findings)
 
     def _identity(self, manifest: Manifest) -> Identity:
-        namespace = manifest.text("metadata", "namespace") or self._namespace
+        namespace = manifest.namespace or self._namespace
         return meant_kind(manifest.obj) or "", namespace, manifest.text("metadata", "name")
 
     def _offline_findings(self, manifest: Manifest, resource: Resource) -> list[Finding]:
-        crd = self._crds.get(resource.kind)
+        crd, rules = self._crds.get(resource.kind), rules_of(resource.settings)
         unknown = unknown_fields(manifest.obj | {"kind": resource.kind}, crd)
-        written = Written(manifest.document, resource, unknown, crd)
-        return to_findings(BUILT_IN.run(written_rule, written), resource)
+        written = Written(manifest.document, resource, unknown, crd, rules)
+        return to_findings(rules.run(written_rule, written), resource)
 
-    def _stored(self, identity: Identity, settings: Settings) -> Obj | None:
-        """The object that `--old` says is in the cluster."""
-        _, namespace, name = identity
-        if not name or identity not in self._old:
+    def _earlier(self, manifest: Manifest, identity: Identity) -> Manifest | None:
+        """What `--old` has of it. Of namesakes, that is the one whose path ends most alike."""
+        if not identity[2] or identity not in self._old:
             return None
-        obj = _as_received(self._old[identity], identity)
-        if not is_stored(obj):
-            obj = admission.mutate(admission.Request(obj, None, namespace, settings))
-        return normalise(obj)[0]
+        return sorted(self._old[identity], key=lambda each: _likeness(manifest, each))[-1]
+
+    def _ratcheted(self, findings: list[Finding], old: Manifest, stored: Resource) -> list[Finding]:
+        """As with the webhook's own rules, an error that was there before only warns."""
+        before = self._offline_findings(old, stored) if findings else []
+        known = {(each.rule, each.path, each.message) for each in before}
+        return [
+            replace(_as_warning(each), message=f"{each.message} (as before this update)")
+            if each.severity is Severity.ERROR and (each.rule, each.path, each.message) in known
+            else each
+            for each in findings
+        ]
 
 
 def is_stored(obj: Obj) -> bool:
@@ -109,7 +164,7 @@ def check_policy(manifest: Manifest) -> Verdict:
     found = BUILT_IN.run(policy_rule, WrittenPolicy(manifest.document, faults))
     findings = [as_finding(rule, problem, rule.severity) for rule, problem in found]
     name = manifest.text("metadata", "name")
-    return Verdict(manifest.file, "Policy", "", name, _located(manifest, findings))
+    return Verdict(manifest.file.origin, "Policy", "", name, locate(manifest, findings))
 
 
 def _as_received(manifest: Manifest, identity: Identity) -> Obj:
@@ -121,6 +176,14 @@ def _as_received(manifest: Manifest, identity: Identity) -> Obj:
     return obj
 
 
+def _as_stored(obj: Obj, namespace: str, settings: Settings, normaliser: Normaliser) -> Obj:
+    if not is_stored(obj):
+        obj = admission.mutate(
+            admission.Request(obj, None, namespace, settings, normaliser=normaliser)
+        )
+    return normaliser(obj)[0]
+
+
 def _as_update(obj: Obj, old: Obj) -> Obj:
     kept = {key: old["metadata"][key] for key in _SET_BY_SERVER if key in old["metadata"]}
     return obj | {"metadata": obj["metadata"] | kept}
@@ -130,6 +193,24 @@ def _as_warning(finding: Finding) -> Finding:
     return replace(finding, severity=Severity.WARNING)
 
 
-def _located(manifest: Manifest, findings: list[Finding]) -> list[Located]:
-    located = (Located(manifest.document.line_of(each.path), each) for each in findings)
-    return sorted(located, key=lambda each: each.line)
+def _likeness(*manifests: Manifest) -> list[bool]:
+    paths = (PurePath(each.file.origin.build or each.file.name).parts[::-1] for each in manifests)
+    return [one == other for one, other in zip(*paths, strict=False)]
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """An error for `groupname` is enough: that groupName is then missing is the same fault."""
+    meant = {
+        (*edit.path[:-1], edit.name)
+        for each in findings
+        for edit in each.edits
+        if isinstance(edit, RenameKey) and each.severity is Severity.ERROR
+    }
+    return [each for each in findings if each.path not in meant] if meant else findings
+
+
+def _is_unfilled(value: Any, path: FieldPath) -> bool:
+    for step in path:
+        is_entry = isinstance(value, list) and isinstance(step, int) and step < len(value)
+        value = value[step] if is_entry else dig(value, str(step))
+    return isinstance(value, str) and bool(_PLACEHOLDER.search(value))

@@ -1,24 +1,25 @@
-"""Finds the files behind a command's paths, and reads them."""
+"""Reads a file, and says where in it something stands."""
 
+import errno
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from webhook.base.memo import once
-from webhook.yamlreader import decode
+from webhook.base.paths import FieldPath
+from webhook.yamlreader import Document, decode
+from webhook.yamlreader.document import Position
+from webhook.yamlreader.strings import position_in
 
 STDIN = "-"
 STDIN_NAME = "<stdin>"
 # The API server stores no object over 3 MiB; this leaves room for a dump of a whole cluster.
-MAX_FILE_MIB = 64
+MAX_FILE_MIB = 256
 
 _MAX_BYTES = MAX_FILE_MIB * 2**20
 _PIECE = 2**16
-_SUFFIXES = (".yaml", ".yml", ".json")
+_LONGEST_EXCERPT = 160  # A longer line is most likely a whole document of JSON.
 
 
 class Unreadable(NamedTuple):
@@ -32,55 +33,65 @@ class Unreadable(NamedTuple):
         )
 
 
+class Origin(NamedTuple):
+    name: str
+    build: str = ""
+    """The overlay or chart, if the text is its output."""
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int
+    excerpt: str
+
+
 class File:
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: str, build: str = "") -> None:
         self.name = name
         self.text = text
-
-    def line(self, number: int) -> str:
-        return self._lines[number - 1].strip() if number <= len(self._lines) else ""
+        self.origin = Origin(name, build)
 
     @once
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    def place_of(self, document: Document, path: FieldPath, inside: FieldPath = ()) -> Place:
+        """Where someone wrote a field of one of this file's documents."""
+        return self.place_at(position_in(document, path, inside))
 
-def find_files(paths: Iterable[str]) -> list[str]:
-    """The paths, each once, with folders replaced by the manifests under them."""
-    found: dict[str, str] = {}
-    for path in paths:
-        for name in _walk(path) if path != STDIN and os.path.isdir(path) else [path]:  # noqa: PTH112
-            found.setdefault(os.path.normpath(name), name)
-    return list(found.values())
-
-
-def _walk(top: str) -> Iterator[str]:
-    """Hidden entries are left out. A folder that cannot be listed is kept, to be reported."""
-    unlisted: list[OSError] = []
-    for folder, subfolders, names in os.walk(top, onerror=unlisted.append):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
-                yield str(Path(folder, name))
-    yield from (error.filename for error in unlisted)
+    def place_at(self, position: Position) -> Place:
+        line = self.lines[position.line - 1] if position.line <= len(self.lines) else ""
+        column = position.column or len(line) - len(line.lstrip()) + 1
+        excerpt = line.strip() if len(line) - column <= _LONGEST_EXCERPT else ""
+        return Place(self.name, position.line, column, excerpt * (len(excerpt) <= _LONGEST_EXCERPT))
 
 
 def read_file(path: str) -> File | Unreadable:
     name = STDIN_NAME if path == STDIN else path
     try:
-        if path == STDIN:
-            data = _read_bounded(sys.stdin.buffer)
-        else:
-            with Path(path).open("rb") as stream:
-                data = _read_bounded(stream)
+        return File(name, decode(read_bytes(path)))
     except OSError as error:
+        if error.errno == errno.EFBIG:
+            return Unreadable(name, None, f"is larger than {MAX_FILE_MIB} MiB; split it")
         return Unreadable(name, None, f"cannot be read: {error.strerror}")
-    if len(data) > _MAX_BYTES:
-        return Unreadable(name, None, f"is larger than {MAX_FILE_MIB} MiB; split it")
-    return File(name, decode(data))
+
+
+def read_bytes(path: str) -> bytes:
+    """Raises OSError."""
+    if path != STDIN:
+        with Path(path).open("rb") as stream:
+            return _read_bounded(stream)
+    if sys.stdin is None:
+        raise OSError(errno.EBADF, "standard input is closed")
+    return _read_bounded(sys.stdin.buffer)
 
 
 def _read_bounded(stream: BinaryIO) -> bytes:
     """In pieces, since `read(n)` sets n bytes aside at once."""
-    pieces = iter(partial(stream.read, _PIECE), b"")
-    return b"".join(islice(pieces, _MAX_BYTES // _PIECE + 1))
+    pieces = []
+    while piece := stream.read(_PIECE):
+        pieces.append(piece)
+        if len(pieces) * _PIECE > _MAX_BYTES:
+            raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+    return b"".join(pieces)

@@ -1,4 +1,4 @@
-"""Sorts the documents of a command's input into what raygate judges and what it skips."""
+"""The objects in a file, with those that lie inside others."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,25 +6,48 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from webhook.base.objects import Obj, dig
-from webhook.cli.files import File, Unreadable, find_files, read_file
-from webhook.cli.terminal import with_progress
+from webhook.base.paths import FieldPath
+from webhook.cli.files import File, Unreadable
+from webhook.ray.views import API_GROUP
 from webhook.rules.offline.written import meant_kind
 from webhook.yamlreader import Document, YamlError, read_documents
+from webhook.yamlreader.strings import documents_in
 
 _POLICY_GROUP = "raygate.io/"
 _HOLDS_POLICY = re.compile(r"""apiVersion"?: *["']?raygate\.io/""")
-_OPENS_LITERAL_BLOCK = re.compile(r": +\|")
+_HOLDS_RAY = re.compile(r"""apiVersion"?: *["']?ray\.io/""")
+# Under these keys stand copies and parts of a resource, not one that will be created.
+_NOT_CREATED = re.compile(r"metadata$|status$|assert$|(?i:.*patch)")
+_TEMPLATE_ACTION = re.compile(r"\{\{[^{}\n]*\}\}")
+_WHOLE_LINE_ACTION = re.compile(r"^ *\{\{", re.MULTILINE)
 _MOST_ERRORS_PER_FILE = 10
 
 
 class Manifest(NamedTuple):
     file: File
     document: Document
+    holder: Obj | None = None
+    """The object that it lies inside."""
+    holds_others: bool = False
 
     @property
     def obj(self) -> Obj:
         value: Obj = self.document.value
         return value
+
+    @property
+    def namespace(self) -> str:
+        """Its own, else its holder's, else empty."""
+        inherited = dig(self.holder, "metadata", "namespace")
+        return self.text("metadata", "namespace") or (inherited if type(inherited) is str else "")
+
+    @property
+    def is_template(self) -> bool:
+        """Whether its holder's controller may yet fill it in."""
+        if self.holder is None:
+            return False
+        is_named = self.text("metadata", "name") or self.text("metadata", "generateName")
+        return self.document.in_string or not is_named or _has_placeholder(self.obj)
 
     def text(self, *keys: str) -> str:
         """A field that should be a string; empty where it is missing or is not one."""
@@ -34,35 +57,18 @@ class Manifest(NamedTuple):
 
 @dataclass(slots=True)
 class Inputs:
-    files: int = 0
+    """What is remembered of some paths while other manifests are judged."""
+
     resources: list[Manifest] = field(default_factory=list)
-    policies: list[Manifest] = field(default_factory=list)
-    crds: list[Manifest] = field(default_factory=list)
     namespace_labels: dict[str, dict[str, str]] = field(default_factory=dict)
-    skipped: int = 0
-    """Documents that are neither a Ray resource nor a policy."""
-    unreadable: list[Unreadable] = field(default_factory=list)
-
-
-def load(paths: Iterable[str]) -> Inputs:
-    inputs = Inputs()
-    for path in with_progress(find_files(paths), "Reading"):
-        inputs.files += 1
-        file = read_file(path)
-        for entry in [file] if isinstance(file, Unreadable) else manifests_in(file):
-            if isinstance(entry, Unreadable):
-                inputs.unreadable.append(entry)
-            else:
-                _sort(entry, inputs)
-    return inputs
 
 
 def manifests_in(file: File) -> Iterator[Manifest | Unreadable]:
-    """Each object, with lists opened and a policy taken out of its ConfigMap."""
+    """Each object, with lists opened, and after it the Ray resources and policies it holds."""
     errors = 0
-    for result in _objects(read_documents(file.text), file):
-        if isinstance(result, Document):
-            yield Manifest(file, result)
+    for result in _objects(file, read_documents(file.text, opens_lists=True)):
+        if isinstance(result, Manifest):
+            yield result
             continue
         yield Unreadable(file.name, result.line, result.cause)
         errors += 1
@@ -74,57 +80,62 @@ def is_policy(manifest: Manifest) -> bool:
     return manifest.text("apiVersion").startswith(_POLICY_GROUP)
 
 
-def _sort(manifest: Manifest, inputs: Inputs) -> None:
-    if meant_kind(manifest.obj):
-        inputs.resources.append(manifest)
-    elif is_policy(manifest):
-        inputs.policies.append(manifest)
-    else:
-        inputs.skipped += 1
-        if manifest.text("kind") == "Namespace":
-            labels = _strings(dig(manifest.obj, "metadata", "labels"))
-            inputs.namespace_labels[manifest.text("metadata", "name")] = labels
-        elif manifest.text("kind") == "CustomResourceDefinition":
-            inputs.crds.append(manifest)
-
-
-def _strings(mapping: Any) -> dict[str, str]:
+def strings(mapping: Any) -> dict[str, str]:
     entries = mapping.items() if isinstance(mapping, dict) else ()
     return {key: value for key, value in entries if isinstance(value, str)}
 
 
-def _objects(results: Iterable[Document | YamlError], file: File) -> Iterator[Document | YamlError]:
+def _objects(file: File, results: Iterable[Document | YamlError]) -> Iterator[Manifest | YamlError]:
     for result in results:
-        kind = dig(result.value, "kind") if isinstance(result, Document) else None
-        if isinstance(result, YamlError) or not isinstance(kind, str):
+        if isinstance(result, YamlError):
             yield result
-        elif kind.endswith("List") and isinstance(result.value.get("items"), list):
-            yield from _objects(_items(result, kind.removesuffix("List")), file)
-        elif kind == "ConfigMap":
-            yield from list(_embedded_policies(result, file)) or [result]
+        elif meant_kind(value := result.value) or not isinstance(value, dict):
+            yield Manifest(file, result)
+        elif str(value.get("kind")).endswith("List") and isinstance(value.get("items"), list):
+            items = (result.at(("items", index)) for index in range(len(value["items"])))
+            yield from _objects(file, items)
         else:
-            yield result
+            held = [*_policies_in(result), *_resources_in(result, value, ())]
+            yield Manifest(file, result, holds_others=bool(held))
+            yield from (Manifest(file, d, value) if isinstance(d, Document) else d for d in held)
 
 
-def _items(document: Document, kind: str) -> Iterator[Document]:
-    """The items of a typed list, such as a RayClusterList, may leave their type to it."""
-    for item in document.split("items"):
-        if kind and isinstance(item.value, dict) and not item.value.keys() & {"apiVersion", "kind"}:
-            item.value.update(apiVersion=document.value.get("apiVersion"), kind=kind)
-        yield item
+def _policies_in(holder: Document) -> Iterator[Document | YamlError]:
+    if holder.value.get("kind") == "ConfigMap":
+        for key, text in strings(holder.value.get("data")).items():
+            if _HOLDS_POLICY.search(text):
+                yield from documents_in(holder, ("data", key), text)
 
 
-def _embedded_policies(config_map: Document, file: File) -> Iterator[Document | YamlError]:
-    for key, text in _strings(config_map.value.get("data")).items():
-        if not _HOLDS_POLICY.search(text):
-            continue
-        line = config_map.line_of(("data", key))
-        if _OPENS_LITERAL_BLOCK.search(file.line(line)):
-            yield from read_documents(text, first_line=line + 1)
-            continue
-        # Folded or quoted, the policy's lines are not the file's.
-        for result in read_documents(text):
-            if isinstance(result, YamlError):
-                yield YamlError(line, result.cause)
-            else:
-                yield result._replace(line=line, outline=None)
+def _resources_in(holder: Document, value: Any, path: FieldPath) -> Iterator[Document]:
+    if isinstance(value, str):
+        if _HOLDS_RAY.search(value) and not _WHOLE_LINE_ACTION.search(value):
+            # A bare `{{ x }}` is not YAML, so it becomes a placeholder that is.
+            text = _TEMPLATE_ACTION.sub("$(...)", value)
+            for each in documents_in(holder, path, text):
+                if isinstance(each, Document) and _is_whole(each.value):
+                    yield each
+    elif isinstance(value, list):
+        for index, each in enumerate(value):
+            yield from _resources_in(holder, each, (*path, index))
+    elif path and _is_whole(value):
+        yield holder.at(path)
+    elif isinstance(value, dict) and value.get("action") != "patch":  # as an Argo step says it
+        for key, each in value.items():
+            if not _NOT_CREATED.match(key):
+                yield from _resources_in(holder, each, (*path, key))
+
+
+def _is_whole(value: Any) -> bool:
+    """A reference to a resource also has its type, but no spec."""
+    return (
+        isinstance(dig(value, "spec"), dict)
+        and str(value.get("apiVersion")).startswith(f"{API_GROUP}/")
+        and meant_kind(value) is not None
+    )
+
+
+def _has_placeholder(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_placeholder, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and ("{{" in value or value.startswith("${"))

@@ -1,35 +1,55 @@
-"""What `check`, `render` and `plan` share: their options, and the run from paths to a report."""
+"""What `check`, `render` and `plan` share: their options, and the run that those describe."""
 
-import gc
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, get_args
 
 import click
 
-from webhook.cli.checker import Admitted, Checker, check_policy
-from webhook.cli.files import STDIN
+from webhook.base.objects import Obj, dig
+from webhook.cli.checker import Admitted, Checker, LabelsOf
+from webhook.cli.files import STDIN, Unreadable
 from webhook.cli.formats import text
-from webhook.cli.manifests import Manifest, load
+from webhook.cli.inputs import Given, gather, remembered
+from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.options import Command, policy_options
 from webhook.cli.policy_file import PolicyFileError, load_policy
 from webhook.cli.report import Report
-from webhook.cli.terminal import Screen, printable, with_progress
+from webhook.cli.repository.walk import Glob
+from webhook.cli.run import Run
+from webhook.cli.terminal import Screen, printable
 from webhook.policy import Policy
+from webhook.policy.model import Mode
 from webhook.ray.views import API_GROUP
+
+
+def _as_labels(context: click.Context, option: click.Parameter, given: Sequence[str]) -> Obj:
+    pairs = [pair.strip().partition("=") for each in given for pair in each.split(",")]
+    if not all(key and equals for key, equals, _ in pairs):
+        raise click.BadParameter("write KEY=VALUE, with commas between several")
+    return {key: value for key, _, value in pairs}
+
 
 _OPTIONS = (
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
     policy_options,
     click.option(
+        "--mode", type=click.Choice(get_args(Mode)), help="The mode to judge in, over the policy's."
+    ),
+    click.option(
         "-n",
         "--namespace",
-        default="default",
-        show_default=True,
         metavar="NAME",
-        help="The namespace of manifests that name none.",
+        help="The namespace of manifests that name none.  [default: default]",
+    ),
+    click.option(
+        "--namespace-labels",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_as_labels,
+        help="Labels to assume on every namespace, for a policy that matches them.",
     ),
     click.option(
         "--old",
@@ -43,81 +63,126 @@ _OPTIONS = (
         metavar="FILE",
         help="Your cluster's ray.io CRDs, to tell unknown fields by.",
     ),
+    click.option(
+        "--build",
+        is_flag=True,
+        help="Judge what each overlay and chart makes, by running kustomize or kubectl, and helm.",
+    ),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these out of folders."),
+    click.option(
+        "--force-exclude",
+        is_flag=True,
+        help="Skip among named files whatever would be skipped in a folder.",
+    ),
 )
 
 
-class Run(NamedTuple):
-    report: Report
-    admitted: list[Admitted]
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The values of `offline_options`."""
+
+    paths: Sequence[str]
+    policy_file: Path | None
+    batch_scheduler: str | None
+    mode: Mode | None
+    namespace: str | None
+    namespace_labels: dict[str, str]
+    old: Sequence[str]
+    crd: Sequence[str]
+    build: bool
+    exclude: Sequence[str]
+    force_exclude: bool
 
 
 def offline_options(command: Command) -> Command:
-    """Adds the arguments of `run`."""
+    """Adds the arguments of `Options`."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
-def run(
-    paths: Sequence[str],
-    policy_file: Path | None,
-    batch_scheduler: str | None,
-    namespace: str,
-    old: Sequence[str],
-    crd: Sequence[str],
+def prepare(
+    options: Options,
+    *,
+    policy: Policy | None = None,
+    crds: Sequence[Obj] = (),
+    labels_of: LabelsOf | None = None,
 ) -> Run:
-    """Judges everything under the paths, and says on stderr what could not be read."""
-    if sum(STDIN in each for each in (paths, old, crd, [str(policy_file)])) > 1:
+    """The keywords are for what a cluster has told; `--policy` and `--crd` come before them."""
+    reads_stdin = (options.paths, options.old, options.crd, [str(options.policy_file)])
+    if sum(STDIN in each for each in reads_stdin) > 1:
         raise click.UsageError("standard input can be read only once")
-    policy = _policy(policy_file).overridden(scheduler=batch_scheduler)
-    crds = [each for path in crd for each in _ray_crds(path)]
-    with _no_collections():
-        inputs, before = load(paths), load(old)
-    checker = Checker(policy, namespace or "default", inputs, before, crds)
-    admitted = [checker.admit(each) for each in with_progress(inputs.resources, "Checking")]
-    report = Report(
-        verdicts=[*map(check_policy, inputs.policies), *(each.verdict for each in admitted)],
-        unreadable=before.unreadable + inputs.unreadable,
-        files=inputs.files,
-        resources=len(inputs.resources),
-        policies=len(inputs.policies),
-        skipped=inputs.skipped,
+    policy = _policy(options.policy_file) if options.policy_file else policy or Policy()
+    policy = policy.overridden(scheduler=options.batch_scheduler)
+    if options.mode:
+        policy = Policy(
+            replace(policy.settings, mode=options.mode),
+            tuple(
+                each._replace(settings=replace(each.settings, mode=options.mode))
+                for each in policy.namespaces
+            ),
+        )
+    crds = [each for path in options.crd for each in _ray_crds(path)] or crds
+    given = _gather(options.paths, options)
+    old, unreadable = remembered(_gather(options.old, options), policy.matches_labels)
+    checker = Checker(
+        policy,
+        options.namespace or "default",
+        Inputs(namespace_labels=given.namespace_labels() if policy.matches_labels else {}),
+        old,
+        crds,
+        assumed_labels=options.namespace_labels,
+        labels_of=labels_of,
     )
+    return Run(checker, given, unreadable)
+
+
+def run(**options: Any) -> tuple[Report, list[Admitted]]:
+    """For a command that shows each resource. Says on stderr what could not be read."""
+    report, admitted, _ = prepare(Options(**options)).whole()
+    write_unreadable(report)
+    return report, admitted
+
+
+def write_unreadable(report: Report) -> None:
     for each in report.unreadable:
         Screen(sys.stderr).write(printable(str(each)))
-    return Run(report, admitted)
 
 
 def write_aside(report: Report) -> None:
     """For a command whose standard output is something else. A clean run says nothing."""
-    if any(report.findings()) or not report.resources:
+    if any(report.findings()) or report.notes or report.skipped_files or not report.resources:
         screen = Screen(sys.stderr)
         screen.write("\n" * bool(report.resources) + text.render(report, screen))
 
 
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """The documents live to the end, so the collector need never visit them."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+def _gather(paths: Sequence[str], options: Options) -> Given:
+    if not paths:
+        return Given([], [])
+    globs = [each if isinstance(each, Glob) else Glob(each) for each in options.exclude]
+    build_in = (options.namespace or "default") if options.build else None
+    return gather(paths, globs, force_exclude=options.force_exclude, build_in=build_in)
 
 
-def _policy(file: Path | None) -> Policy:
+def _policy(file: Path) -> Policy:
     try:
-        return load_policy(file) if file else Policy()
+        return load_policy(file)
     except PolicyFileError as error:
         Screen(sys.stderr).write(str(error))
         sys.exit(2)
 
 
-def _ray_crds(path: str) -> list[Manifest]:
-    inputs = load([path])
-    crds = [each for each in inputs.crds if each.text("spec", "group") == API_GROUP]
-    if inputs.unreadable or not crds:
-        cause = inputs.unreadable[0] if inputs.unreadable else f"{path} holds no {API_GROUP} CRD"
+def _ray_crds(path: str) -> list[Obj]:
+    entries = list(gather([path]).entries())
+    unreadable = [each for each in entries if isinstance(each, Unreadable)]
+    crds = [
+        each.obj
+        for each in entries
+        if isinstance(each, Manifest)
+        and each.text("kind") == "CustomResourceDefinition"
+        and dig(each.obj, "spec", "group") == API_GROUP
+    ]
+    if unreadable or not crds:
+        cause = unreadable[0] if unreadable else f"{path} holds no {API_GROUP} CRD"
         raise click.BadParameter(printable(str(cause)), param_hint="--crd")
     return crds

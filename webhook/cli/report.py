@@ -1,12 +1,16 @@
 """The outcome of a run, in the terms that every output format uses."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from webhook.base.findings import Finding, Severity
 from webhook.base.paths import render_path
-from webhook.cli.files import File, Unreadable
+from webhook.cli.files import Origin, Place, Unreadable
+from webhook.cli.manifests import Manifest
+from webhook.cli.repository.walk import Skipped
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.rule import Rule
 
 
 def subject_of(kind: str, namespace: str, name: str) -> str:
@@ -15,19 +19,37 @@ def subject_of(kind: str, namespace: str, name: str) -> str:
 
 
 class Located(NamedTuple):
-    line: int
+    place: Place
     finding: Finding
+    """It has edits only if `--fix` would make them."""
+    builds: tuple[str, ...] = ()
+    """The overlays and charts whose output has it."""
+
+    @property
+    def line(self) -> int:
+        return self.place.line
 
     @property
     def statement(self) -> str:
         path = render_path(self.finding.path)
-        return f"{path}: {self.finding.message}" if path else self.finding.message
+        said = f"{path}: {self.finding.message}" if path else self.finding.message
+        return f"{said} (built from {', '.join(self.builds)})" if self.builds else said
+
+
+def locate(manifest: Manifest, findings: Iterable[Finding]) -> list[Located]:
+    file, document = manifest.file, manifest.document
+    builds = (file.origin.build,) if file.origin.build else ()
+    return _in_order(Located(file.place_of(document, each.path), each, builds) for each in findings)
+
+
+def _in_order(findings: Iterable[Located]) -> list[Located]:
+    return sorted(findings, key=lambda each: (each.place.file, each.line))
 
 
 class Verdict(NamedTuple):
     """What was found in one Ray resource or policy."""
 
-    file: File
+    file: Origin
     kind: str
     namespace: str
     name: str
@@ -36,6 +58,28 @@ class Verdict(NamedTuple):
     @property
     def subject(self) -> str:
         return subject_of(self.kind, self.namespace, self.name)
+
+    def with_more(self, findings: Iterable[Located]) -> "Verdict":
+        return self._replace(findings=_in_order([*self.findings, *findings]))
+
+
+def without_repeats(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+    """A fault of a base is reported once, with the names of all the overlays that have it."""
+    first: dict[object, tuple[list[Located], int]] = {}
+    for verdict in verdicts:
+        if not verdict.file.build:
+            yield verdict
+            continue
+        kept: list[Located] = []
+        for each in verdict.findings:
+            key = each.place, each.finding.rule, each.finding.severity, each.finding.message
+            findings, index = first.setdefault(key, (kept, len(kept)))
+            if findings is kept or verdict.file.build in findings[index].builds:
+                kept.append(each)
+            else:
+                builds = (*findings[index].builds, verdict.file.build)
+                findings[index] = findings[index]._replace(builds=builds)
+        yield verdict._replace(findings=kept)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +90,14 @@ class Report:
     resources: int
     policies: int
     skipped: int
+    """Documents that are neither a Ray resource nor a policy."""
+    skipped_files: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the verdicts rest on that the input did not say."""
+    rules: Mapping[str, Rule] = field(default_factory=lambda: BUILT_IN)
+    fixed: int = 0
     strict: bool = False
+    requires_resources: bool = False
 
     def findings(self) -> Iterator[tuple[Verdict, Located]]:
         return ((verdict, each) for verdict in self.verdicts for each in verdict.findings)
@@ -54,11 +105,19 @@ class Report:
     def count(self, severity: Severity) -> int:
         return sum(each.finding.severity is severity for _, each in self.findings())
 
+    @property
+    def fixable(self) -> int:
+        return sum(bool(each.finding.edits) for _, each in self.findings())
+
     def fails(self, finding: Finding) -> bool:
         return self.strict or finding.severity is Severity.ERROR
 
     @property
+    def lacks_resources(self) -> bool:
+        return self.requires_resources and not self.resources
+
+    @property
     def exit_code(self) -> int:
-        if self.unreadable:
+        if self.unreadable or self.lacks_resources:
             return 2
         return int(any(self.fails(each.finding) for _, each in self.findings()))

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO, TypeVar
 
 import click
@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 _LONG_RUN = 500  # files or resources; about half a second of work
 _WIDEST = 100
+_MOST_NAMED = 3
 
 
 def printable(text: str) -> str:
@@ -25,6 +26,10 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join([*names[:_MOST_NAMED], *["..."] * (len(names) > _MOST_NAMED)])
 
 
 class Screen:
@@ -56,10 +61,10 @@ class Screen:
         click.echo(text.encode(encoding, "backslashreplace").decode(encoding), self._stream)
 
 
-def with_progress(items: Sequence[T], label: str) -> Iterator[T]:
-    if len(items) < _LONG_RUN or not sys.stderr.isatty():
+def with_progress(items: Iterable[T], length: int, label: str) -> Iterator[T]:
+    if length < _LONG_RUN or not sys.stderr.isatty():
         yield from items
         return
-    steps = len(items) // 100
-    with click.progressbar(items, label=label, file=sys.stderr, update_min_steps=steps) as bar:
+    steps = length // 100
+    with click.progressbar(items, length, label, file=sys.stderr, update_min_steps=steps) as bar:
         yield from bar

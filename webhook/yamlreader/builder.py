@@ -1,50 +1,102 @@
 """Builds values straight from parser events, which is several times faster than PyYAML's way."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
+from yaml import (
+    AliasEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
 
+from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
-from webhook.yamlreader.document import Document, DuplicateKey, Outline, YamlError
+from webhook.yamlreader.document import Document, DuplicateKey, Event, Outline, YamlError
 from webhook.yamlreader.scalars import Scalar, as_json_key, as_json_value, resolve, resolve_tagged
 
 # The deepest field of a RayCronJob is 18 levels down, and about twice that in a CRD.
 MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
-# Room for a `List` of two thousand clusters with their managed fields.
+# For one document, or one item of a list: twice what fits in the 3 MiB that an API server takes.
 MAX_EVENTS = 3_000_000
 
 # Aliases may repeat this much text, or ten times their stream's length if that is more.
 ALIAS_ALLOWANCE = 2_000_000
 _COST_OF_A_VALUE = 8
 
-Event = Any
+_TYPE = {"apiVersion", "kind"}
+
 Node = tuple[Any, Outline | None]
 
 
 class Builder:
     """Builds the documents of one stream, which share one allowance for aliases."""
 
-    def __init__(self, stream_length: int) -> None:
+    def __init__(self, stream_length: int, *, opens_lists: bool = False) -> None:
         self._allowance = max(ALIAS_ALLOWANCE, 10 * stream_length)
+        self._opens_lists = opens_lists
 
-    def document(self, events: Iterator[Event], first_line: int) -> Document:
-        """Reads one node from events whose marks count lines from `first_line`."""
-        self._next = islice(events, MAX_EVENTS).__next__
+    def documents(self, events: Iterator[Event], first_line: int) -> Iterator[Document]:
+        """Reads one node from events whose marks count lines from `first_line`.
+
+        It makes one document, unless it is a list to open: that makes one for each item.
+        """
+        self._events = events
+        self._renew_limit()
         self._in_brackets = False
         self._first_line = first_line
         self._anchors: dict[str, Node] = {}
+        self._aliased: list[Outline] = []
         self._duplicates: list[DuplicateKey] = []
         event = self._next()
-        try:
-            value, outline = self._node(event, ())
-        except StopIteration:
-            cause = f"this document holds more than {MAX_EVENTS:,} keys and values; split it"
-            raise YamlError(first_line, cause) from None
-        return Document(value, self._line(event), outline, tuple(self._duplicates))
+        if self._opens_lists and type(event) is MappingStartEvent:
+            yield from self._object_or_items(event)
+        else:
+            yield self._document(event, *self._node(event, ()))
+
+    def _renew_limit(self) -> None:
+        self._next = chain(islice(self._events, MAX_EVENTS), iter(self._refuse, None)).__next__
+
+    def _refuse(self) -> Event:
+        cause = f"this document holds more than {MAX_EVENTS:,} keys and values; split it"
+        raise YamlError(self._first_line, cause)
+
+    def _document(self, start: Event, value: Any, outline: Outline | None) -> Document:
+        duplicates, self._duplicates = tuple(self._duplicates), []
+        line = self._line(start)
+        return Document(value, line, outline, duplicates, self._first_line, self._aliased)
+
+    def _object_or_items(self, start: Event) -> Iterator[Document]:
+        """kubectl prints `items` before `kind`, and takes whatever has them for a list."""
+        mapping: Obj = {}
+        outline: Outline = {}
+        untyped: list[Document] = []
+        is_list = False
+        self._in_brackets = start.flow_style
+        while items := self._fill(mapping, outline, (), stops_at_items=True):
+            is_list = True
+            for item in self._items(items):
+                if isinstance(item.value, dict) and item.value.keys().isdisjoint(_TYPE):
+                    untyped.append(item)
+                else:
+                    yield item
+            self._in_brackets = start.flow_style
+        # The items of a typed list, such as a RayClusterList, may leave their type to it.
+        kind = str(mapping.get("kind", "")).removesuffix("List")
+        for item in untyped if kind else ():
+            item.value.update(apiVersion=mapping.get("apiVersion"), kind=kind)
+        yield from untyped if is_list else [self._document(start, mapping, outline)]
+
+    def _items(self, start: Event) -> Iterator[Document]:
+        self._in_brackets, self._duplicates = start.flow_style, []
+        while type(event := self._next()) is not SequenceEndEvent:
+            yield self._document(event, *self._node(event, ()))
+            self._renew_limit()
 
     def _line(self, event: Event) -> int:
         return int(event.start_mark.line + self._first_line)
@@ -55,13 +107,21 @@ class Builder:
             return self._scalar(event, as_json_value), None
         if kind is AliasEvent:
             value, outline = self._anchored(event)
+            if outline:
+                self._aliased.append(outline)
             return self._copy(value, len(path), self._line(event)), outline
         if len(path) >= MAX_DEPTH:
             raise YamlError(self._line(event), TOO_DEEP)
         if event.anchor:
             self._anchors.pop(event.anchor, None)
         outer, self._in_brackets = self._in_brackets, event.flow_style
-        node = self._mapping(path) if kind is MappingStartEvent else self._sequence(path)
+        node: Node
+        if kind is MappingStartEvent:
+            outline = {}
+            node = {}, outline
+            self._fill(node[0], outline, path)
+        else:
+            node = self._sequence(path)
         self._in_brackets = outer
         if event.anchor:
             self._anchors.setdefault(event.anchor, node)
@@ -88,34 +148,33 @@ class Builder:
         outline: Outline = {}
         while type(event := self._next()) is not SequenceEndEvent:
             value, inner = self._node(event, (*path, len(entries)))
-            outline[len(entries)] = event.start_mark.line + self._first_line, inner
+            outline[len(entries)] = event, event, inner
             entries.append(value)
         return entries, outline
 
-    def _mapping(self, path: FieldPath) -> Node:
-        mapping: dict[str, Any] = {}
-        outline: Outline = {}
-        written: dict[str, int] = {}
-        while type(event := self._next()) is not MappingEndEvent:
-            line = event.start_mark.line + self._first_line
-            key = (
-                self._scalar(event, as_json_key)
-                if type(event) is ScalarEvent
-                else self._other_key(event)
-            )
-            if key == "<<" and type(event) is ScalarEvent and not event.style:
-                self._merge(mapping, outline, path, line)
+    def _fill(
+        self, mapping: Obj, outline: Outline, path: FieldPath, stops_at_items: bool = False
+    ) -> Event | None:
+        """Reads a mapping to its end or, if asked, to the start of its items, which it returns."""
+        written: dict[str, Event] = {}
+        while type(key_event := self._next()) is not MappingEndEvent:
+            if type(key_event) is not ScalarEvent:
+                key = self._other_key(key_event)
+            elif (key := self._scalar(key_event, as_json_key)) == "<<" and not key_event.style:
+                self._merge(mapping, outline, path, self._line(key_event))
                 continue
             if key in written:
-                self._duplicates.append(DuplicateKey((*path, key), line, written[key]))
-            written[key] = line
-            event = self._next()
-            if type(event) is ScalarEvent:
+                lines = self._line(key_event), self._line(written[key])
+                self._duplicates.append(DuplicateKey((*path, key), *lines))
+            written[key] = key_event
+            if type(event := self._next()) is ScalarEvent:
                 mapping[key], inner = self._scalar(event, as_json_value), None
+            elif stops_at_items and _starts_items(mapping, key, event):
+                return event
             else:
                 mapping[key], inner = self._node(event, (*path, key))
-            outline[key] = line, inner
-        return mapping, outline
+            outline[key] = key_event, event, inner
+        return None
 
     def _other_key(self, event: Event) -> Any:
         if type(event) is AliasEvent:
@@ -124,7 +183,7 @@ class Builder:
                 return as_json_key(self._copy(value, 0, self._line(event)))
         raise YamlError(self._line(event), "a key must be a string, not a mapping, list or null")
 
-    def _merge(self, mapping: dict[str, Any], outline: Outline, path: FieldPath, line: int) -> None:
+    def _merge(self, mapping: Obj, outline: Outline, path: FieldPath, line: int) -> None:
         """Unlike the YAML specification, go-yaml v2 lets `<<` replace the keys written above it."""
         if len(path) >= MAX_DEPTH - 1:
             raise YamlError(line, TOO_DEEP)
@@ -132,7 +191,7 @@ class Builder:
         value, inner = self._node(event, (*path, "<<"))
         sources = [(value, inner)]
         if isinstance(value, list) and inner is not None and type(event) is not AliasEvent:
-            sources = [(entry, inner[index][1]) for index, entry in enumerate(value)]
+            sources = [(entry, inner[index][2]) for index, entry in enumerate(value)]
         for source, source_outline in reversed(sources):
             if not isinstance(source, dict):
                 raise YamlError(line, "`<<` merges only a mapping or a list of mappings")
@@ -161,3 +220,8 @@ class Builder:
             return [self._copy(entry, depth + 1, line) for entry in value]
         self._allowance -= sum(map(len, value))
         return {key: self._copy(entry, depth + 1, line) for key, entry in value.items()}
+
+
+def _starts_items(mapping: Obj, key: str, value: Event) -> bool:
+    may_be_list = str(mapping.get("kind", "List")).endswith("List")
+    return key == "items" and type(value) is SequenceStartEvent and may_be_list

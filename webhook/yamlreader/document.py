@@ -1,11 +1,15 @@
 """What the reader returns: a value that remembers where each of its fields was written."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from webhook.base.paths import FieldPath
 
-# For each key or index of a collection: its line, and the outline of what it holds.
-Outline = dict[str | int, tuple[int, "Outline | None"]]
+Event = Any
+# The parser's events for a field's key and for its value, and the outline of what it holds.
+# In a list, an entry is its own key.
+Entry = tuple[Event, Event, "Outline | None"]
+Outline = dict[str | int, Entry]
 
 
 class YamlError(ValueError):
@@ -27,30 +31,57 @@ class DuplicateKey(NamedTuple):
         return f"is written again, which discards the value on line {self.earlier_line}"
 
 
+class Position(NamedTuple):
+    line: int
+    column: int | None = None
+
+
 class Document(NamedTuple):
     value: Any
     line: int
     outline: Outline | None
     duplicates: tuple[DuplicateKey, ...]
+    first_line: int = 1
+    """The line that the outline's events count from."""
+    aliased: Sequence[Outline] = ()
+    """The outlines that an alias repeats."""
+    in_string: bool = False
+    """Whether it was read out of a string of another, where its columns are not the file's."""
 
-    def line_of(self, path: FieldPath) -> int:
-        """The line of a field, or of its nearest parent if it was not written."""
-        line, outline = self.line, self.outline
+    def entries(self, path: FieldPath) -> Iterator[Entry]:
+        """One for each step of the path, as far as it was written."""
+        outline = self.outline
         for step in path:
             if outline is None or step not in outline:
-                break
-            line, outline = outline[step]
-        return line
+                return
+            yield outline[step]
+            outline = outline[step][2]
 
-    def split(self, key: str) -> list["Document"]:
-        """Each entry of the list under a top-level key, as a document of its own."""
-        duplicates: dict[str | int, list[DuplicateKey]] = {}
-        for duplicate in self.duplicates:
-            if len(duplicate.path) > 2 and duplicate.path[0] == key:
-                inner = duplicate._replace(path=duplicate.path[2:])
-                duplicates.setdefault(duplicate.path[1], []).append(inner)
-        places = (self.outline or {})[key][1] or {}
-        return [
-            Document(entry, *places[index], tuple(duplicates.get(index, ())))
-            for index, entry in enumerate(self.value[key])
-        ]
+    def entry(self, path: FieldPath) -> Entry | None:
+        entries = list(self.entries(path))
+        return entries[-1] if entries and len(entries) == len(path) else None
+
+    def position_of(self, path: FieldPath) -> Position:
+        """That of a field, or of its nearest parent if it was not written."""
+        if not (entries := list(self.entries(path))):
+            return Position(self.line)
+        mark = entries[-1][0].start_mark
+        return Position(self.first_line + mark.line, None if self.in_string else mark.column + 1)
+
+    def line_of(self, path: FieldPath) -> int:
+        return self.position_of(path).line
+
+    def at(self, path: FieldPath) -> "Document":
+        """The value of a field, as a document of its own."""
+        value, depth, entry = self.value, len(path), self.entry(path)
+        for step in path:
+            value = value[step]
+        duplicates = tuple(
+            each._replace(path=each.path[depth:])
+            for each in self.duplicates
+            if each.path[:depth] == path and len(each.path) > depth
+        )
+        outline = entry[2] if entry else None
+        return self._replace(
+            value=value, line=self.line_of(path), outline=outline, duplicates=duplicates
+        )

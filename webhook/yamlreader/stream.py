@@ -29,9 +29,14 @@ def decode(data: bytes) -> str:
     return data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
 
 
-def read_documents(text: str, first_line: int = 1) -> Iterator[Document | YamlError]:
-    """Each document that is not empty or, in its place, the reason why it is unreadable."""
-    builder = Builder(len(text))
+def read_documents(
+    text: str, first_line: int = 1, *, opens_lists: bool = False
+) -> Iterator[Document | YamlError]:
+    """Each document that is not empty or, in its place, the reason why it is unreadable.
+
+    With `opens_lists`, a `List` gives its items instead, one by one as they are read.
+    """
+    builder = Builder(len(text), opens_lists=opens_lists)
     looks_like_json = text.startswith("{", _skip_space(text, 0))
     read = _json_documents if looks_like_json else _yaml_documents
     return read(text, builder, first_line)
@@ -39,8 +44,8 @@ def read_documents(text: str, first_line: int = 1) -> Iterator[Document | YamlEr
 
 def read_value(text: str) -> Any:
     """The value of YAML that is embedded in a field, such as `serveConfigV2`. Raises YamlError."""
-    document = _yaml_document(text, Builder(len(text)), 1)
-    return document.value if document else None
+    documents = list(_yaml_node(text, Builder(len(text)), 1))
+    return documents[0].value if documents else None
 
 
 def _skip_space(text: str, position: int) -> int:
@@ -52,14 +57,17 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"JSON has no {name}")
 
 
-_JSON = json.JSONDecoder(parse_int=str, parse_constant=_refuse_constant)
+# It only finds where a value ends, so it keeps nothing of an object.
+_JSON = json.JSONDecoder(object_pairs_hook=len, parse_int=str, parse_constant=_refuse_constant)
 
 
 def _json_documents(text: str, builder: Builder, line: int) -> Iterator[Document | YamlError]:
     """A stream of JSON values. Until the second one, it may still turn out to be YAML."""
-    end = count = 0
-    while (start := _skip_space(text, end)) < len(text):
-        line += text.count("\n", end, start)
+    start = end = count = line_start = 0
+    while (following := _skip_space(text, end)) < len(text):
+        line += text.count("\n", start, following)
+        line_start = text.rfind("\n", start, following) + 1 or line_start
+        start = following
         try:
             end = _JSON.raw_decode(text, start)[1]
         except (ValueError, RecursionError) as error:
@@ -67,10 +75,9 @@ def _json_documents(text: str, builder: Builder, line: int) -> Iterator[Document
             yield from [refusal] if count > 1 else _as_yaml(text[start:], builder, line, refusal)
             return
         try:
-            yield builder.document(json_events(text[start:end]), line)
+            yield from builder.documents(json_events(text, start, end, line_start), line)
         except YamlError as error:
             yield error
-        line += text.count("\n", start, end)
         count += 1
 
 
@@ -95,9 +102,7 @@ def _yaml_documents(text: str, builder: Builder, line: int) -> Iterator[Document
     pieces = _SEPARATOR.split(text if text.endswith("\n") else text + "\n")
     for chunk, after_dashes in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
         try:
-            document = _yaml_document(chunk, builder, line)
-            if document and document.value is not None:
-                yield document
+            yield from (each for each in _yaml_node(chunk, builder, line) if each.value is not None)
         except YamlError as error:
             yield _with_likely_cause(error, chunk, line)
         line += chunk.count("\n")
@@ -106,13 +111,17 @@ def _yaml_documents(text: str, builder: Builder, line: int) -> Iterator[Document
         line += 1
 
 
-def _yaml_document(text: str, builder: Builder, line: int) -> Document | None:
+def _yaml_node(text: str, builder: Builder, line: int) -> Iterator[Document]:
+    """The last document is held back until the parser has found nothing wrong after it."""
     events = yaml_events(text)
     try:
         next(events)
         if not isinstance(next(events), yaml.DocumentStartEvent):
-            return None
-        document = builder.document(events, line)
+            return
+        held: list[Document] = []
+        for document in builder.documents(events, line):
+            yield from held
+            held = [document]
         next(events)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, line, text) from None
@@ -121,7 +130,7 @@ def _yaml_document(text: str, builder: Builder, line: int) -> Document | None:
         raise YamlError(line, f"this is not UTF-8 or UTF-16 text: {error.reason}") from None
     except UnicodeDecodeError:
         raise YamlError(line, "a tag's %-escapes are not UTF-8") from None
-    return document
+    yield from held
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, first_line: int, text: str) -> YamlError:

@@ -5,8 +5,9 @@ import importlib
 from webhook.cli.report import Report
 from webhook.cli.terminal import Screen
 
-FORMATS = ("text", "json", "sarif", "github", "junit")
+FORMATS = ("text", "line", "json", "sarif", "github", "junit")
 
 
 def write_report(report: Report, name: str, screen: Screen) -> None:
-    screen.write(importlib.import_module(f"{__name__}.{name}").render(report, screen))
+    if text := importlib.import_module(f"{__name__}.{name}").render(report, screen):
+        screen.write(text)

@@ -14,7 +14,7 @@ def render(report: Report, screen: Screen) -> str:
     findings = [
         _command(
             each.finding.severity,
-            verdict.file.name,
+            each.place.file,
             each.line,
             f"{each.finding.rule} in {verdict.subject}",
             each.statement,

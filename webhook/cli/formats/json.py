@@ -1,6 +1,7 @@
 """For programs."""
 
 import json
+from collections import Counter
 
 from webhook.base.findings import Severity
 from webhook.base.paths import render_path
@@ -11,8 +12,9 @@ from webhook.cli.terminal import Screen
 def render(report: Report, screen: Screen) -> str:
     findings = [
         {
-            "file": verdict.file.name,
-            "line": line,
+            "file": place.file,
+            "line": place.line,
+            "column": place.column,
             "kind": verdict.kind,
             "namespace": verdict.namespace,
             "name": verdict.name,
@@ -21,8 +23,10 @@ def render(report: Report, screen: Screen) -> str:
             "path": render_path(finding.path),
             "message": finding.message,
             "hint": finding.hint,
+            "fixable": bool(finding.edits),
+            "builtFrom": builds,
         }
-        for verdict, (line, finding) in report.findings()
+        for verdict, (place, finding, builds) in report.findings()
     ]
     summary = {
         "files": report.files,
@@ -32,6 +36,10 @@ def render(report: Report, screen: Screen) -> str:
         "unreadable": len({each.file for each in report.unreadable}),
         "errors": report.count(Severity.ERROR),
         "warnings": report.count(Severity.WARNING),
+        "fixable": report.fixable,
+        "fixed": report.fixed,
+        "skippedFiles": Counter(each.reason for each in report.skipped_files),
+        "notes": report.notes,
     }
     return dump({"findings": findings, "summary": summary})
 

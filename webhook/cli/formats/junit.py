@@ -11,12 +11,14 @@ def render(report: Report, screen: Screen) -> str:
     for each in report.unreadable:
         case = _case(suite, each.file, f"line {each.line}" if each.line else "file")
         SubElement(case, "error", message=printable(each.cause)).text = printable(str(each))
+    if report.lacks_resources:
+        SubElement(_case(suite, "", "input"), "error", message="holds no Ray resource")
     for verdict in report.verdicts:
         _add_verdict(suite, verdict, report)
     totals = {
         "tests": str(len(suite)),
         "failures": str(len(suite.findall("*/failure"))),
-        "errors": str(len(report.unreadable)),
+        "errors": str(len(suite.findall("*/error"))),
     }
     suite.attrib |= totals
     root = Element("testsuites", totals)
@@ -39,17 +41,17 @@ def _add_verdict(suite: Element, verdict: Verdict, report: Report) -> None:
         failure = SubElement(
             case, "failure", message=printable(first.statement), type=first.finding.rule
         )
-        failure.text = _describe(verdict, failing)
+        failure.text = _describe(failing)
     if others := [each for each in verdict.findings if not report.fails(each.finding)]:
-        SubElement(case, "system-out").text = _describe(verdict, others)
+        SubElement(case, "system-out").text = _describe(others)
 
 
-def _describe(verdict: Verdict, findings: list[Located]) -> str:
+def _describe(findings: list[Located]) -> str:
     return "\n".join(
         printable(line)
         for each in findings
         for line in (
-            f"{verdict.file.name}:{each.line}: {each.finding.severity}[{each.finding.rule}]",
+            f"{each.place.file}:{each.line}: {each.finding.severity}[{each.finding.rule}]",
             f"  {each.statement}",
             f"  fix: {each.finding.hint}",
         )

@@ -8,7 +8,6 @@ from webhook.base.objects import Obj
 from webhook.cli.formats.json import dump
 from webhook.cli.report import Report
 from webhook.cli.terminal import Screen, printable
-from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.rule import Rule
 
 
@@ -21,7 +20,7 @@ def render(report: Report, screen: Screen) -> str:
             "ruleIndex": indexes[each.finding.rule],
             "level": each.finding.severity,
             "message": _message(f"{verdict.subject}: {each.statement}", each.finding.hint),
-            "locations": [_location(verdict.file.name, each.line)],
+            "locations": [_location(each.place.file, each.line)],
         }
         for verdict, each in report.findings()
     ]
@@ -29,11 +28,13 @@ def render(report: Report, screen: Screen) -> str:
         {"level": "error", "message": _message(cause), "locations": [_location(file, line)]}
         for file, line, cause in report.unreadable
     ]
-    rules = [_rule(BUILT_IN[name]) for name in names]
+    succeeded = not notifications and not report.lacks_resources
+    notifications += [{"level": "note", "message": _message(each)} for each in report.notes]
+    rules = [_rule(report.rules[name]) for name in names]
     run = {
         "tool": {"driver": {"name": "raygate", "version": __version__, "rules": rules}},
         "invocations": [
-            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+            {"executionSuccessful": succeeded, "toolExecutionNotifications": notifications}
         ],
         "results": results,
     }

@@ -1,14 +1,32 @@
 """For people: each finding with its line and fix, then a summary."""
 
 import re
+from collections.abc import Iterator
 
 from webhook.base.findings import Severity
 from webhook.cli.report import Located, Report, Verdict
-from webhook.cli.terminal import Screen, count
+from webhook.cli.repository.walk import Reason
+from webhook.cli.terminal import Screen, count, some_of
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 
-_LONGEST_EXCERPT = 160  # A longer line is most likely a whole document of JSON.
+# For each reason to skip a file: one such file, several, and how to check them.
+_SKIPPED = {
+    Reason.PATCH: ("Kustomize patch", "Kustomize patches", "--build checks the overlays"),
+    Reason.TEMPLATE: ("Helm template", "Helm templates", "--build checks the charts"),
+    Reason.IGNORED: ("path that git ignores", "paths that git ignores", "name one to check it"),
+    Reason.EXCLUDED: ("excluded path", "excluded paths", "name one to check it"),
+    Reason.UNRELATED: (
+        "unreadable file that does not mention ray.io",
+        "unreadable files that do not mention ray.io",
+        "name one to see why",
+    ),
+    Reason.SPECIAL: (
+        "broken link or special file",
+        "broken links or special files",
+        "name one to read it",
+    ),
+}
 _PASSWORD = re.compile(r"""password["']?\s*[:=]\s*(?=\S)""", re.IGNORECASE)
 _VALUE = re.compile(r"""\bvalue["']?:\s*(?=\S)""")
 
@@ -23,23 +41,23 @@ def findings(report: Report, screen: Screen) -> list[str]:
 
 def _finding(verdict: Verdict, located: Located, screen: Screen) -> str:
     finding = located.finding
-    place = screen.style(f"{verdict.file.name}:{located.line}:", bold=True)
+    place = screen.style(f"{located.place.file}:{located.line}:", bold=True)
     title = f"{finding.severity}[{finding.rule}]"
     lines = [
         f"{place} {screen.style(title, fg=COLOURS[finding.severity], bold=True)}"
         f" {screen.style(f'in {verdict.subject}', dim=True)}",
         screen.paragraph(located.statement, "  "),
     ]
-    if excerpt := _excerpt(verdict.file.line(located.line), "env" in finding.path):
+    if excerpt := _excerpt(located.place.excerpt, "env" in finding.path):
         lines.append(f"  {screen.style(f'{located.line:>3} |', fg='blue')} {screen.style(excerpt)}")
-    lines.append(screen.paragraph(finding.hint, "  ", label="fix: "))
+    lines.append(
+        screen.paragraph(finding.hint, "  ", label="--fix: " if finding.edits else "fix: ")
+    )
     return "\n".join(lines)
 
 
 def _excerpt(line: str, in_env: bool) -> str:
     """CI logs are read by more people than rendered manifests are, so secrets are cut off."""
-    if len(line) > _LONGEST_EXCERPT:
-        return ""
     for secret in (_PASSWORD, _VALUE) if in_env or "env" in line else (_PASSWORD,):
         if match := secret.search(line):
             line = line[: match.end()] + "***"
@@ -55,13 +73,26 @@ def summary(report: Report, screen: Screen) -> str:
         sentences = [f"Checked {' and '.join(checked)} in {files}: {_tally(report, screen)}."]
     else:
         sentences = [screen.style(f"Found no Ray resource in {files}.", fg="yellow")]
+    if report.lacks_resources:
+        sentences.append(screen.style("--require-resources wants at least one.", fg="red"))
+    if report.fixed:
+        sentences.append(screen.style(f"Fixed {count(report.fixed, 'problem')}.", fg="green"))
+    if report.fixable:
+        sentences.append(f"--fix would mend {report.fixable:,}.")
     if report.skipped:
         sentences.append(f"Skipped {count(report.skipped, 'document')} of another kind.")
     if unreadable := {each.file for each in report.unreadable}:
         sentences.append(
             screen.style(f"Could not read {count(len(unreadable), 'file')}.", fg="red")
         )
-    return " ".join(sentences)
+    remarks = [*_skipped_files(report), *report.notes]
+    return "\n".join([" ".join(sentences), *map(screen.paragraph, remarks)])
+
+
+def _skipped_files(report: Report) -> Iterator[str]:
+    for reason, (one, several, advice) in _SKIPPED.items():
+        if names := [each.name for each in report.skipped_files if each.reason is reason]:
+            yield f"Skipped {count(len(names), one, several)} ({some_of(names)}): {advice}."
 
 
 def _tally(report: Report, screen: Screen) -> str:

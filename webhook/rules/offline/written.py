@@ -3,12 +3,14 @@
 Only `raygate check`, `render` and `plan` run these two scopes.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from webhook.base.objects import Obj, dig, named
 from webhook.base.paths import FieldPath
 from webhook.base.wording import closest, one_of
 from webhook.ray.schema import SchemaFault
+from webhook.ray.schema.history import former_fields
 from webhook.ray.views import API_GROUP, CLUSTER_PATHS, Resource
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, Scope
 from webhook.yamlreader import Document
@@ -23,6 +25,7 @@ class Written(NamedTuple):
     unknown_fields: list[SchemaFault]
     crd: Obj | None
     """The one that `--crd` gave for this kind."""
+    rule_names: Collection[str]
 
 
 class WrittenPolicy(NamedTuple):
@@ -100,8 +103,10 @@ def api_version(written: Written) -> Problems:
     passing="worker: {numOfHosts: 2}",
 )
 def unknown_field(written: Written) -> Problems:
+    former = former_fields(written.resource.obj, written.resource.kuberay)
     for fault in written.unknown_fields:
-        yield Problem(fault.path, fault.message, fault.hint)
+        if fault.path not in former:
+            yield Problem(fault.path, fault.message, fault.hint)
 
 
 @written_rule(

@@ -1,0 +1,20 @@
+"""One line for each finding, as editors read a compiler's. The summary goes to stderr."""
+
+import sys
+
+from webhook.cli.formats.text import summary
+from webhook.cli.report import Report
+from webhook.cli.terminal import Screen, printable
+
+
+def render(report: Report, screen: Screen) -> str:
+    aside = Screen(sys.stderr)
+    if report.notes or report.skipped_files or report.lacks_resources or report.fixed:
+        aside.write(summary(report, aside))
+    return "\n".join(
+        printable(
+            f"{each.place.file}:{each.line}:{each.place.column}: "
+            f"{each.finding.severity}: {each.statement} [{each.finding.rule}]"
+        )
+        for _, each in report.findings()
+    )

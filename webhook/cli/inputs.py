@@ -1,0 +1,117 @@
+"""From a command's paths to the manifests behind them, a file at a time."""
+
+import mmap
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from webhook.base.objects import dig
+from webhook.cli.files import STDIN, File, Unreadable, read_file
+from webhook.cli.manifests import Inputs, Manifest, manifests_in, strings
+from webhook.cli.repository.walk import Glob, Listed, Reason, Skipped, Walk
+from webhook.rules.offline.written import meant_kind
+from webhook.yamlreader import Document
+
+_MENTION = r"ray(?:gate)?\.io"
+_MENTIONS_RAY = re.compile(_MENTION)
+_DECLARES_NAMESPACE = re.compile(r"""kind["']?\s*:\s*["']?Namespace""")
+
+Source = Listed | File | Unreadable
+"""A file that is read when its turn comes, or what could be read only once."""
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    sources: list[Source]
+    skipped: list[Skipped]
+
+    def entries(self) -> Iterator[Manifest | Unreadable]:
+        for source in self.sources:
+            yield from (each for each in entries_of(source) if not isinstance(each, Skipped))
+
+    def namespace_labels(self) -> dict[str, dict[str, str]]:
+        """Those of the Namespaces among the input, which this reads ahead to find."""
+        files = (each for each in map(opened, self.sources) if isinstance(each, File))
+        return {
+            each.text("metadata", "name"): strings(dig(each.obj, "metadata", "labels"))
+            for file in files
+            if _DECLARES_NAMESPACE.search(file.text)
+            for each in manifests_in(file)
+            if isinstance(each, Manifest) and each.text("kind") == "Namespace"
+        }
+
+
+def gather(
+    paths: Sequence[str],
+    exclude: Sequence[Glob] = (),
+    *,
+    force_exclude: bool = False,
+    build_in: str | None = None,
+) -> Given:
+    """With `build_in`, a namespace, overlays and charts give their output in place of files."""
+    walk = Walk(paths, exclude, force_exclude)
+    files, skipped, built = walk.files, walk.skipped, list[Source]()
+    if build_in:
+        from webhook.cli.repository.build import build_all
+
+        outputs, used = build_all(walk, build_in)
+        files = [each for each in files if not (each.found and each.real in used)]
+        skipped = [each for each in skipped if not _is_built(each, used)]
+        built += outputs
+    sources = [each if _is_lasting(each) else read_file(each.name) for each in files]
+    return Given(sources + built, skipped)
+
+
+def opened(source: Source) -> File | Unreadable:
+    return read_file(source.name) if isinstance(source, Listed) else source
+
+
+def entries_of(source: Source) -> Iterator[Manifest | Unreadable | Skipped]:
+    """Trouble with a file that nobody named matters only if the file has to do with Ray."""
+    file = opened(source)
+    found = source.name if isinstance(source, Listed) and source.found else None
+    if isinstance(file, Unreadable):
+        yield Skipped(found, Reason.UNRELATED) if found and _lacks_mention(found) else file
+    elif not found or _MENTIONS_RAY.search(file.text):
+        yield from manifests_in(file)
+    elif file.text.count("\n") > 1000 and "kind" not in file.text:  # data, and slow to parse
+        yield Manifest(file, Document({}, 1, None, ()))
+    else:
+        entries = list(manifests_in(file))
+        yield from (each for each in entries if isinstance(each, Manifest))
+        if any(isinstance(each, Unreadable) for each in entries):
+            yield Skipped(found, Reason.UNRELATED)
+
+
+def remembered(given: Given, with_labels: bool) -> tuple[Inputs, list[Unreadable]]:
+    """The Ray resources, without their text and lines. Only a named file has to be readable."""
+    inputs = Inputs(namespace_labels=given.namespace_labels() if with_labels else {})
+    unreadable = []
+    for source in given.sources:
+        for each in entries_of(source):
+            if isinstance(each, Manifest) and meant_kind(each.obj):
+                file = File(each.file.name, "", each.file.origin.build)
+                bare = each.document._replace(outline=None, aliased=())
+                inputs.resources.append(each._replace(file=file, document=bare))
+            elif isinstance(each, Unreadable) and not (isinstance(source, Listed) and source.found):
+                unreadable.append(each)
+    return inputs, unreadable
+
+
+def _is_lasting(listed: Listed) -> bool:
+    return listed.found or (listed.name != STDIN and os.path.isfile(listed.name))  # noqa: PTH113
+
+
+def _is_built(skipped: Skipped, used: set[str]) -> bool:
+    return skipped.reason is Reason.TEMPLATE or os.path.realpath(skipped.name) in used
+
+
+def _lacks_mention(path: str) -> bool:
+    """For a file that is too large to read. One that cannot be opened may hold anything."""
+    with suppress(OSError, ValueError), Path(path).open("rb") as stream:
+        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        return not re.search(_MENTION.encode(), data)
+    return False

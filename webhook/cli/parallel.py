@@ -1,0 +1,63 @@
+"""One function over many items, on the machine's cores, with the results in order."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_ITEMS_PER_WORKER = 100  # Fewer do not repay the start of a process.
+_ITEMS_PER_TASK = 25
+
+_job: tuple[Callable[[Any], Any], Sequence[Any]]
+
+
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """The results must be picklable, and so must `work` and the items where there is no fork."""
+    workers = min(cores(), len(items) // _ITEMS_PER_WORKER)
+    if workers < 2:
+        yield from map(work, items)
+        return
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # A forked worker has nothing to import. macOS's system libraries do not survive a fork.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (work, items))
+    try:
+        yield from pool.map(_do, range(len(items)), chunksize=_ITEMS_PER_TASK)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, 61)  # Windows' limit
+
+
+def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    import threading
+
+    global _job
+    _job = work, items
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.freeze()
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do(index: int) -> Any:
+    work, items = _job
+    return work(items[index])

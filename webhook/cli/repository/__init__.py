@@ -1,0 +1,1 @@
+"""What a repository holds beside manifests: ignored files, kustomizations and charts."""

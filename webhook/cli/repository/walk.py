@@ -1,0 +1,188 @@
+"""Finds the manifests under some paths, and says what it left out."""
+
+# Paths stay strings where there is one for each file: pathlib would double the walk's time.
+# ruff: noqa: PTH100, PTH112, PTH113, PTH117, PTH118, PTH120
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from webhook.cli.files import STDIN
+from webhook.cli.repository.git import ignored_under
+from webhook.cli.repository.kustomize import Kustomization, kustomization_in, with_bases
+
+CHART = "Chart.yaml"
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class Reason(StrEnum):
+    PATCH = "patch"
+    TEMPLATE = "template"
+    IGNORED = "ignored"
+    EXCLUDED = "excluded"
+    UNRELATED = "unrelated"
+    SPECIAL = "special"
+
+
+class Skipped(NamedTuple):
+    name: str
+    reason: Reason
+
+
+class Listed(NamedTuple):
+    name: str
+    real: str
+    """Absolute, and through no link."""
+    found: bool
+    """In a folder, rather than named by someone who meant it."""
+
+
+class Glob(NamedTuple):
+    """As in .gitignore, one without a slash matches a name at any depth."""
+
+    pattern: str
+    base: str = "."
+
+    def matches(self, path: str) -> bool:
+        pattern = self.pattern.rstrip("/")
+        steps = Path(os.path.relpath(path, self.base)).parts
+        if "/" not in pattern:
+            return any(fnmatchcase(step, pattern) for step in steps if step != "..")
+        if os.path.isabs(pattern) and fnmatchcase(os.path.abspath(path), pattern):
+            return True
+        pattern = pattern.removeprefix("./").lstrip("/")
+        starts = ("/".join(steps[: end + 1]) for end in range(len(steps)))
+        return any(
+            fnmatchcase(start, pattern) or fnmatchcase(start, pattern.replace("**/", ""))
+            for start in starts
+        )
+
+
+class Folder(NamedTuple):
+    """What a folder and those above it make of the files in it."""
+
+    is_templates: bool = False
+    chart: Path | None = None
+    """The outermost one."""
+
+
+class Walk:
+    def __init__(
+        self, paths: Iterable[str], exclude: Sequence[Glob] = (), force_exclude: bool = False
+    ) -> None:
+        self.skipped: list[Skipped] = []
+        self._exclude = exclude
+        self._folders: dict[Path, Folder] = {}
+        self._kustomizations: dict[Path, Kustomization] = {}
+        self._visited: set[Path] = set()
+        self._listed: dict[str, Listed] = {}
+        ignored = ignored_under(Path.cwd()) if force_exclude else set()
+        for path in paths:
+            if path != STDIN and os.path.isdir(path):
+                self._descend(path)
+            elif path == STDIN or not force_exclude:
+                real = path if path == STDIN else os.path.realpath(path)
+                self._listed[real] = Listed(path, real, found=False)
+            else:
+                self._add_as_found(path, ignored)
+        self.files = list(self._whole_files())
+
+    def kustomizations(self) -> list[Kustomization]:
+        """The top-level ones among those that were come across."""
+        owners = {Path(each.real).parent for each in self._listed.values()} | self._visited
+        seen = [each for folder, each in self._kustomizations.items() if folder in owners]
+        used = {base.folder for each in seen for base in with_bases(each)[1:]}
+        return [each for each in seen if each.folder not in used and not each.is_component]
+
+    def charts(self) -> list[Path]:
+        """Likewise, so no subchart."""
+        folders = (self._folder(Path(each.real).parent) for each in self._listed.values())
+        return list(dict.fromkeys(each.chart for each in folders if each.chart))
+
+    def _descend(self, top: str) -> None:
+        """Links come last, so that a folder with two names is reported under its own."""
+        for name in (links := [top]):
+            real = Path(name).resolve()
+            self._visit(name, real, ignored_under(real), links)
+
+    def _visit(self, name: str, real: Path, ignored: set[Path], links: list[str]) -> None:
+        if real in self._visited:
+            return
+        self._visited.add(real)
+        self._folder(real)
+        try:
+            entries = sorted(os.scandir(name), key=lambda each: (_is_folder(each), each.name))
+        except OSError:  # Reading it as a file will give the cause.
+            self._add(name, str(real))
+            return
+        prefix = "" if Path(name) == Path() else os.path.join(Path(name), "")
+        for entry in entries:
+            is_folder, path = _is_folder(entry), prefix + entry.name
+            if entry.name[0] == "." or not (is_folder or entry.name.lower().endswith(_SUFFIXES)):
+                continue
+            if ignored and real / entry.name in ignored:
+                self.skipped.append(Skipped(path, Reason.IGNORED))
+            elif any(glob.matches(path) for glob in self._exclude):
+                self.skipped.append(Skipped(path, Reason.EXCLUDED))
+            elif is_folder and entry.is_symlink():
+                links.append(path)
+            elif is_folder:
+                self._visit(path, real / entry.name, ignored, links)
+            elif entry.is_file(follow_symlinks=False):
+                self._add(path, os.path.join(real, entry.name))
+            elif os.path.isfile(path):
+                self._add(path, os.path.realpath(path))
+            else:  # Reading a FIFO would wait for ever.
+                self.skipped.append(Skipped(path, Reason.SPECIAL))
+
+    def _add(self, name: str, real: str) -> None:
+        self._listed.setdefault(real, Listed(name, real, found=True))
+
+    def _add_as_found(self, path: str, ignored: set[Path]) -> None:
+        real = Path(os.path.realpath(path))
+        if not ignored.isdisjoint((real, *real.parents)):
+            self.skipped.append(Skipped(path, Reason.IGNORED))
+        elif any(glob.matches(path) for glob in self._exclude):
+            self.skipped.append(Skipped(path, Reason.EXCLUDED))
+        else:
+            self._add(path, str(real))
+
+    def _whole_files(self) -> Iterator[Listed]:
+        parents = {os.path.dirname(each.real) for each in self._listed.values() if each.found}
+        templates = {each for each in sorted(parents) if self._folder(Path(each)).is_templates}
+        known = self._kustomizations.values()
+        patches = {str(path) for each in known for path in each.patches}
+        patches -= {str(path) for each in known for path in each.resources}
+        for each in self._listed.values():
+            if each.found and each.real in patches:
+                self.skipped.append(Skipped(each.name, Reason.PATCH))
+            elif each.found and templates and os.path.dirname(each.real) in templates:
+                self.skipped.append(Skipped(each.name, Reason.TEMPLATE))
+            else:
+                yield each
+
+    def _folder(self, path: Path) -> Folder:
+        """Also notes the kustomizations at and above it, which may patch with a file in it."""
+        if path not in self._folders:
+            above = self._folder(path.parent) if path.parent != path else Folder()
+            if kustomization := kustomization_in(path):
+                self._kustomizations[path] = kustomization
+            is_templates = path.name == "templates" and _is_chart(path.parent)
+            chart = above.chart or (path if _is_chart(path) else None)
+            self._folders[path] = Folder(above.is_templates or is_templates, chart)
+        return self._folders[path]
+
+
+def _is_chart(folder: Path) -> bool:
+    return os.path.isfile(folder / CHART)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link to itself
+        return False
