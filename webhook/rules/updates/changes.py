@@ -137,7 +137,8 @@ def scaling_has_no_effect(update: Update) -> Problems:
     old, new = update.old.cluster, update.new.cluster
     if not (old and new) or new.embedded:
         return
-    if old.suspended and "suspend" not in new.spec and new.settings.reconcile != "standalone":
+    removed = old.spec.get("suspend") and "suspend" not in new.spec
+    if removed and new.settings.reconcile != "standalone":
         message = "is removed, which leaves the cluster suspended"
         yield Problem((*new.path, "suspend"), message, "Set suspend: false.")
     for before, after in _kept_groups(old, new) if new.autoscaling and _running(update) else ():

@@ -1,0 +1,34 @@
+"""Judging a change to the ConfigMap that holds the policy, before it is stored."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from webhook.base.findings import Finding, Severity
+from webhook.base.objects import Obj, dig
+from webhook.policy import Policy
+from webhook.rules.offline.written import invalid_policy
+
+CONFIG_MAP = "raygate-policy"
+_KEY = "policy.yaml"
+_MOST_CHARACTERS = 2**20  # A ConfigMap holds no more.
+
+
+def policy_errors(config_map: Obj, read: Callable[[Path], Policy]) -> list[Finding]:
+    """`read` is what reads the mounted file, so this refuses exactly what would stop a replica."""
+    text = dig(config_map, "data", _KEY)
+    if not isinstance(text, str) or len(text) > _MOST_CHARACTERS:
+        return [_error(f"has no {_KEY} of at most 1 MiB")]
+    with TemporaryDirectory() as folder:
+        file = Path(folder, _KEY)
+        file.write_bytes(text.encode())
+        try:
+            read(file)
+        except ValueError as error:
+            return [_error(line.removeprefix(folder + os.sep)) for line in str(error).splitlines()]
+    return []
+
+
+def _error(message: str) -> Finding:
+    return Finding(invalid_policy.name, Severity.ERROR, ("data",), message, hint="")
