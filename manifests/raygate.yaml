@@ -35,6 +35,8 @@ metadata:
   labels:
     app.kubernetes.io/name: raygate
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    raygate.io/image: "raygate:0.1.0"
 data:
   policy.yaml: |
     apiVersion: raygate.io/v1alpha1
@@ -68,17 +70,19 @@ rules:
 # A pod's cluster, and the namespace labels that the policy matches.
 - {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+# What a write through ray.io/v1alpha1 would delete.
+- {apiGroups: [ray.io], resources: [rayjobs, rayservices], verbs: [get]}
 # Which KubeRay is installed.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   resourceNames: [rayclusters.ray.io, rayjobs.ray.io, rayservices.ray.io, raycronjobs.ray.io]
   verbs: [get, list, watch]
 # The audit.
-- {apiGroups: [ray.io], resources: [rayjobs, rayservices, raycronjobs], verbs: [list, watch]}
+- {apiGroups: [ray.io], resources: [rayjobs, rayservices, raycronjobs], verbs: [get, list, watch]}
 # PodGroups, their pods' gang metadata and scheduling gate, and Events.
 - {apiGroups: [ray.io], resources: [rayclusters/finalizers], verbs: [update]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch, delete]}
-- {apiGroups: [""], resources: [events], verbs: [create]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
 - apiGroups: [scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.x-k8s.io]
   resources: [podgroups]
   verbs: [get, list, watch, create, patch, delete]
@@ -195,7 +199,7 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: raygate
-        app.kubernetes.io/version: "0.1.0"
+        app.kubernetes.io/version: 0.1.0
     spec:
       serviceAccountName: raygate
       # Kubernetes would otherwise set RAYGATE_PORT=tcp://..., which `serve` reads as --port.
@@ -216,6 +220,7 @@ spec:
         - --reconcile=companion
         - --drain-seconds=10
         - --log-level=info
+        - --port=9443
         ports:
         - {name: https, containerPort: 9443}
         startupProbe:
@@ -279,38 +284,60 @@ webhooks:
     service: {name: raygate, namespace: "raygate-system", path: /mutate}
   admissionReviewVersions: [v1]
   sideEffects: None
-  failurePolicy: Fail
   timeoutSeconds: 10
-  namespaceSelector:
-    matchExpressions:
-    - key: kubernetes.io/metadata.name
-      operator: NotIn
-      values: ["kube-system","raygate-system"]
   reinvocationPolicy: IfNeeded
   rules:
   - apiGroups: [ray.io]
     apiVersions: [v1]
     operations: [CREATE, UPDATE]
     resources: [rayclusters, rayjobs, rayservices, raycronjobs]
-  # Finalizers can be removed, and so a deletion can finish, while raygate is down.
+  failurePolicy: Fail
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values:
+      - kube-system
+      - raygate-system
   matchConditions:
-  - name: not-being-deleted
-    expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)
+  # Once its last finalizer is removed the object is gone, whatever else the write says.
+  - name: is-stored
+    expression: >-
+      oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+      has(object.metadata.finalizers) && size(object.metadata.finalizers) > 0
+  # Finalizers and owners can be changed, and an object suspended, while raygate is down. A resume
+  # is reviewed, and so is a suspension that KubeRay would fail a RayJob for.
+  - name: changes-what-is-judged
+    expression: |-
+      oldObject == null || ![[object, oldObject], [oldObject, object]].all(p,
+        (!has(p[0].metadata.labels) ||
+          has(p[1].metadata.labels) && p[0].metadata.labels == p[1].metadata.labels) &&
+        (!has(p[0].metadata.annotations) || p[0].metadata.annotations.all(key,
+          key == 'kubectl.kubernetes.io/last-applied-configuration' ||
+          has(p[1].metadata.annotations) && key in p[1].metadata.annotations &&
+            p[0].metadata.annotations[key] == p[1].metadata.annotations[key])) &&
+        (!has(p[0].spec) || has(p[1].spec) && p[0].spec.all(key,
+          key in p[1].spec && p[0].spec[key] == p[1].spec[key] ||
+          key == 'suspend' && has(object.spec.suspend) && object.spec.suspend == true && (
+            request.kind.kind != 'RayJob' || !has(object.spec.clusterSelector) &&
+            has(object.spec.shutdownAfterJobFinishes) && object.spec.shutdownAfterJobFinishes == true))))
 - name: mutate-pod.raygate.io
   clientConfig:
     service: {name: raygate, namespace: "raygate-system", path: /mutate-pod}
   admissionReviewVersions: [v1]
   sideEffects: None
-  failurePolicy: Fail
   timeoutSeconds: 10
+  reinvocationPolicy: IfNeeded
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+  failurePolicy: Fail
   namespaceSelector:
     matchExpressions:
     - key: kubernetes.io/metadata.name
       operator: NotIn
-      values: ["kube-system","raygate-system"]
-  reinvocationPolicy: IfNeeded
-  rules:
-  - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+      values:
+      - kube-system
+      - raygate-system
   objectSelector:
     matchExpressions:
     - {key: ray.io/cluster, operator: Exists}
@@ -330,19 +357,90 @@ webhooks:
     service: {name: raygate, namespace: "raygate-system", path: /validate}
   admissionReviewVersions: [v1]
   sideEffects: None
-  failurePolicy: Fail
   timeoutSeconds: 10
-  namespaceSelector:
-    matchExpressions:
-    - key: kubernetes.io/metadata.name
-      operator: NotIn
-      values: ["kube-system","raygate-system"]
   rules:
   - apiGroups: [ray.io]
     apiVersions: [v1]
     operations: [CREATE, UPDATE]
     resources: [rayclusters, rayjobs, rayservices, raycronjobs]
-  # Finalizers can be removed, and so a deletion can finish, while raygate is down.
+  failurePolicy: Fail
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values:
+      - kube-system
+      - raygate-system
   matchConditions:
-  - name: not-being-deleted
-    expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)
+  # Once its last finalizer is removed the object is gone, whatever else the write says.
+  - name: is-stored
+    expression: >-
+      oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+      has(object.metadata.finalizers) && size(object.metadata.finalizers) > 0
+  # Finalizers and owners can be changed, and an object suspended, while raygate is down. A resume
+  # is reviewed, and so is a suspension that KubeRay would fail a RayJob for.
+  - name: changes-what-is-judged
+    expression: |-
+      oldObject == null || ![[object, oldObject], [oldObject, object]].all(p,
+        (!has(p[0].metadata.labels) ||
+          has(p[1].metadata.labels) && p[0].metadata.labels == p[1].metadata.labels) &&
+        (!has(p[0].metadata.annotations) || p[0].metadata.annotations.all(key,
+          key == 'kubectl.kubernetes.io/last-applied-configuration' ||
+          has(p[1].metadata.annotations) && key in p[1].metadata.annotations &&
+            p[0].metadata.annotations[key] == p[1].metadata.annotations[key])) &&
+        (!has(p[0].spec) || has(p[1].spec) && p[0].spec.all(key,
+          key in p[1].spec && p[0].spec[key] == p[1].spec[key] ||
+          key == 'suspend' && has(object.spec.suspend) && object.spec.suspend == true && (
+            request.kind.kind != 'RayJob' || !has(object.spec.clusterSelector) &&
+            has(object.spec.shutdownAfterJobFinishes) && object.spec.shutdownAfterJobFinishes == true))))
+# The old version hides the fields that a write through it deletes, from CEL too, so raygate reads
+# the stored object. `Exact` keeps the operator's status writes, which use v1, away from raygate.
+- name: old-version.raygate.io
+  clientConfig:
+    service: {name: raygate, namespace: "raygate-system", path: /validate}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  timeoutSeconds: 10
+  matchPolicy: Exact
+  rules:
+  - apiGroups: [ray.io]
+    apiVersions: [v1alpha1]
+    operations: [UPDATE]
+    resources: [rayclusters, rayclusters/status, rayjobs, rayjobs/status, rayservices, rayservices/status]
+  failurePolicy: Fail
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values:
+      - kube-system
+      - raygate-system
+  matchConditions:
+  # Once its last finalizer is removed the object is gone, whatever else the write says.
+  - name: is-stored
+    expression: >-
+      oldObject == null || !has(oldObject.metadata.deletionTimestamp) ||
+      has(object.metadata.finalizers) && size(object.metadata.finalizers) > 0
+# `Ignore`, or a policy that keeps raygate from starting could never be mended.
+- name: policy.raygate.io
+  clientConfig:
+    service: {name: raygate, namespace: "raygate-system", path: /validate}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  timeoutSeconds: 10
+  failurePolicy: Ignore
+  rules:
+  - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}
+  namespaceSelector:
+    matchLabels: {kubernetes.io/metadata.name: "raygate-system"}
+  matchConditions:
+  - name: changes-the-policy
+    expression: >-
+      request.name == 'raygate-policy' &&
+      (oldObject == null || !has(oldObject.data) || !has(object.data) || object.data != oldObject.data)
+  # The replicas that run may not know the keys of the image that comes with this policy.
+  - name: keeps-the-image
+    expression: >-
+      oldObject == null ||
+      [object, oldObject].exists(o, !has(o.metadata.annotations) || !('raygate.io/image' in o.metadata.annotations)) ||
+      object.metadata.annotations['raygate.io/image'] == oldObject.metadata.annotations['raygate.io/image']

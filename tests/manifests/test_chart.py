@@ -14,7 +14,7 @@ from webhook.cli.policy_file import load_policy
 from webhook.sandbox import webhooks
 from webhook.schedulers import SCHEDULERS
 
-MONITORED = {"alerts": {"enabled": True}, "serviceMonitor": {"enabled": True}}
+MONITORED = {name: {"enabled": True} for name in ("alerts", "dashboard", "serviceMonitor")}
 
 
 def arguments(objects):
@@ -38,7 +38,7 @@ def rights(rules):
 
 def test_generated_files_have_not_drifted():
     require("helm")
-    stale = [name for name, text in generated_files().items() if (ROOT / name).read_text() != text]
+    stale = [name for name, text in generated_files() if (ROOT / name).read_text() != text]
     assert not stale, "run scripts/generate_install.py"
 
 
@@ -99,6 +99,12 @@ def test_values_become_flags_that_serve_has(values, flag):
         ({"replica": 3}, "replica"),
         ({"policy": {"mode": "enforcing"}}, "mode"),
         ({"policy": {"limit": {}}}, "limit"),
+        ({"policy": {"limits": {"maxPod": 3}}}, "maxPod"),
+        ({"policy": {"namespaces": [{"match": {"names": "a"}}]}}, "names"),
+        ({"image": {"digest": "1234"}}, "digest"),
+        ({"port": 443}, "port"),
+        ({"webhooks": {"timeoutSeconds": 31}}, "timeoutSeconds"),
+        ({"webhooks": {"namespaceSelector": {"team": "a"}}}, "team"),
     ],
 )
 def test_bad_values_are_refused(values, complaint):
@@ -118,12 +124,13 @@ def test_the_policy_survives_helm(tmp_path):
     assert settings.defaults.pod.annotations == spec["defaults"]["pod"]["annotations"]
 
 
-def test_scope_and_failure_policy_reach_every_webhook():
+def test_scope_and_failure_policy_reach_every_webhook_for_ray():
     objects = rendered(excludedNamespaces=["batch", "kube-system"], failurePolicy="Ignore")
     assert [
         (hook["failurePolicy"], hook["namespaceSelector"]["matchExpressions"][0]["values"])
         for hook in hooks(objects)
-    ] == [("Ignore", ["kube-system", "raygate-system", "batch"])] * 3
+        if hook["name"] != "policy.raygate.io"
+    ] == [("Ignore", ["kube-system", "raygate-system", "batch"])] * 4
 
 
 def test_the_crd_comes_only_on_request_and_outlives_the_release():

@@ -1,4 +1,6 @@
 {{/* A cluster has one raygate, so names are fixed and do not follow the release's. */}}
+{{/* `helm upgrade --reuse-values` ignores the defaults of values that are new to the release, so
+     templates read those as `(.Values.a).b` and repeat any default that is not empty. */}}
 
 {{- define "raygate.selector" -}}
 app.kubernetes.io/name: raygate
@@ -13,6 +15,14 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 namespace: {{ .Release.Namespace | quote }}
 labels:
   {{- include "raygate.labels" . | nindent 2 }}
+{{- end }}
+
+{{- define "raygate.image" -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}{{ with .Values.image.digest }}@{{ . }}{{ end }}
+{{- end }}
+
+{{- define "raygate.port" -}}
+{{ .Values.port | default 9443 }}
 {{- end }}
 
 {{- define "raygate.reconcile" -}}
@@ -32,7 +42,7 @@ labels:
 {{ ternary "raygate-tls" "raygate-cert-manager-tls" (eq .Values.certificate.source "self") }}
 {{- end }}
 
-{{/* Takes (list $ KIND NAME): binds that Role or ClusterRole to raygate's ServiceAccount. */}}
+{{/* Takes (list $ KIND NAME [GROUPS]): binds that role to the groups, or to raygate's ServiceAccount. */}}
 {{- define "raygate.binding" -}}
 {{- $root := index . 0 }}{{ $kind := index . 1 }}{{ $name := index . 2 -}}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -46,5 +56,9 @@ metadata:
     {{- include "raygate.labels" $root | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $name }}}
 subjects:
+{{- range slice . 3 | first }}
+- {apiGroup: rbac.authorization.k8s.io, kind: Group, name: {{ quote . }}}
+{{- else }}
 - {kind: ServiceAccount, name: raygate, namespace: {{ $root.Release.Namespace | quote }}}
+{{- end }}
 {{- end }}

@@ -7,20 +7,25 @@ metadata:
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
-    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- /* On the host's network a new replica may have to wait for an old one's port. */}}
+    rollingUpdate: {maxSurge: 1, maxUnavailable: {{ if and .Values.hostNetwork (gt (int .Values.replicas) 1) }}1{{ else }}0{{ end }}}
   selector:
     matchLabels:
       {{- include "raygate.selector" . | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- include "raygate.labels" . | nindent 8 }}
+        {{- merge (include "raygate.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
       serviceAccountName: raygate
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       # Kubernetes would otherwise set RAYGATE_PORT=tcp://..., which `serve` reads as --port.
       enableServiceLinks: false
       # 10 s each at most: stopping the loop, draining, and the last reviews.
@@ -30,7 +35,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: raygate
-        image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+        image: {{ include "raygate.image" . | quote }}
         imagePullPolicy: {{ .Values.image.pullPolicy }}
         args:
         - serve
@@ -46,8 +51,13 @@ spec:
         {{- end }}
         - --drain-seconds=10
         - --log-level={{ .Values.logLevel }}
+        - --port={{ include "raygate.port" . }}
+        {{- with .Values.extraEnv }}
+        env:
+          {{- toYaml . | nindent 8 }}
+        {{- end }}
         ports:
-        - {name: https, containerPort: 9443}
+        - {name: https, containerPort: {{ include "raygate.port" . }}}
         startupProbe:
           httpGet: {path: /healthz, port: https, scheme: HTTPS}
           periodSeconds: 2
@@ -92,7 +102,7 @@ spec:
           matchLabels:
             {{- include "raygate.selector" $ | nindent 12 }}
       {{- end }}
-      {{- range $field, $value := dict "imagePullSecrets" .Values.image.pullSecrets "priorityClassName" .Values.priorityClassName "nodeSelector" .Values.nodeSelector "tolerations" .Values.tolerations }}
+      {{- range $field, $value := dict "imagePullSecrets" .Values.image.pullSecrets "priorityClassName" .Values.priorityClassName "nodeSelector" .Values.nodeSelector "tolerations" .Values.tolerations "affinity" .Values.affinity }}
       {{- if $value }}
       {{- toYaml (dict $field $value) | nindent 6 }}
       {{- end }}

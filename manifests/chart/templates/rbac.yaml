@@ -4,6 +4,10 @@ kind: ServiceAccount
 metadata:
   name: raygate
   {{- include "raygate.namespaced" . | nindent 2 }}
+  {{- with (.Values.serviceAccount).annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -15,6 +19,8 @@ rules:
 # A pod's cluster, and the namespace labels that the policy matches.
 - {apiGroups: [ray.io], resources: [rayclusters], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+# What a write through ray.io/v1alpha1 would delete.
+- {apiGroups: [ray.io], resources: [rayjobs, rayservices], verbs: [get]}
 # Which KubeRay is installed.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -22,11 +28,11 @@ rules:
   verbs: [get, list, watch]
 {{- if ne $mode "off" }}
 # The audit.
-- {apiGroups: [ray.io], resources: [rayjobs, rayservices, raycronjobs], verbs: [list, watch]}
+- {apiGroups: [ray.io], resources: [rayjobs, rayservices, raycronjobs], verbs: [get, list, watch]}
 # PodGroups, their pods' gang metadata and scheduling gate, and Events.
 - {apiGroups: [ray.io], resources: [rayclusters/finalizers], verbs: [update]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch, delete]}
-- {apiGroups: [""], resources: [events], verbs: [create]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
 - apiGroups: [scheduling.sigs.k8s.io, scheduling.volcano.sh, scheduling.x-k8s.io]
   resources: [podgroups]
   verbs: [get, list, watch, create, patch, delete]
