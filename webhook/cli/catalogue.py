@@ -18,6 +18,7 @@ _INTRODUCTION = """\
 failure, or a breach of the policy. An error rule only warns where failure depends on something
 that raygate cannot see, such as a custom image, a shell variable or a feature gate, or where the
 group gets no pods yet. [Limits](limits.md) lists what no rule can decide.
+Outside the versions that it lists, a rule [warns instead](kuberay.md).
 
 The [policy](policy.md) can change a rule's severity. An author can silence a warning, but never an
 error, with the annotation `raygate.io/ignore: rule-a,rule-b`."""
@@ -46,6 +47,7 @@ def explanation(rule: Rule, screen: Screen) -> str:
             f"{screen.style(rule.name, bold=True)} ({_severity(rule, screen)})",
             screen.paragraph(rule.reason, "  "),
             screen.paragraph(rule.fix, "  ", label="fix: "),
+            *(screen.paragraph(line, "  ") for line in _versions(rule)),
             screen.style("Fails", bold=True) + " (only the fields that matter are shown)",
             _example(rule.failing),
             "\n".join(said),
@@ -59,12 +61,19 @@ def markdown() -> str:
     sections = [_INTRODUCTION]
     for title, rules in families().items():
         rows = (
-            f"| `{rule.name}` | {rule.severity} | {_cell(rule.reason)} | {_cell(rule.fix)} |"
+            f"| `{rule.name}` | {rule.severity} | {_cell(rule.reason)} | {_cell(rule.fix)} "
+            f"| {_cell(' '.join(_versions(rule)))} |"
             for rule in rules
         )
-        header = ["| Rule | Severity | Why | Fix |", "|---|---|---|---|"]
+        header = ["| Rule | Severity | Why | Fix | Versions |", "|---|---|---|---|---|"]
         sections += [f"## {title}", "\n".join([*header, *rows])]
     return "\n\n".join(sections)
+
+
+def _versions(rule: Rule) -> list[str]:
+    """Where it is an error, if not everywhere."""
+    whole = [f"An error in {rule.basis.span}."] if rule.basis.product else []
+    return whole + [f"For {case.what}: {case.span}." for case in rule.cases]
 
 
 def _severity(rule: Rule, screen: Screen, width: int = 0) -> str:

@@ -23,17 +23,19 @@ class Basis(NamedTuple):
         if not self.product or self.first <= release <= NEWEST:
             return ""
         if release < self.first:
-            return f"from KubeRay {self.first}; this is {release}"
-        return f"in KubeRay {NEWEST}; this one is newer"
+            return f"an error from KubeRay {self.first}; this is {release}"
+        return f"an error in KubeRay {NEWEST}; this one is newer"
 
     def _doubt_of_kubernetes(self, release: Release | None) -> str:
         if release and self.first <= release and (self.end is None or release < self.end):
             return ""
-        here = f"this is {release}" if release else "its version here is not known"
-        return f"certain only in {self.span}; {here}"
+        here = f"this is {release}" if release else "kuberay.kubernetesVersion is not stated"
+        return f"an error in {self.span}; {here}"
 
     @property
     def span(self) -> str:
+        if self.product == "KubeRay":
+            return f"KubeRay {self.first}" + f" to {NEWEST}" * (self.first < NEWEST)
         if self.end is None:
             return f"{self.product} {self.first} or later"
         last = Release(self.end.major, self.end.minor - 1)

@@ -29,12 +29,12 @@ def pod_sets(resource: Resource) -> list[PodSet]:
     cluster, job = resource.cluster, resource.job
     if cluster is None or not cluster.is_created:
         return []
-    sets = [PodSet(HEAD, 1, pod_request(_head_spec(cluster)))]
+    sets = [PodSet(HEAD, 1, _request(_head_spec(cluster)))]
     for group in cluster.workers:
         pods = group.replicas * max(1, group.num_of_hosts)
-        sets.append(PodSet(group.name.lower(), pods, pod_request(group.pod_spec)))
+        sets.append(PodSet(group.name.lower(), pods, _request(group.pod_spec)))
     if job and (submitter := submitter_job(job)):
-        sets.append(PodSet(SUBMITTER, 1, pod_request(submitter["spec"]["template"]["spec"])))
+        sets.append(PodSet(SUBMITTER, 1, _request(submitter["spec"]["template"]["spec"])))
     return sets
 
 
@@ -44,6 +44,13 @@ def charge(sets: list[PodSet]) -> Amounts:
         for name, amount in pod_set.request.items():
             total[name] = total.get(name, 0) + amount * pod_set.pods
     return {name: amount for name, amount in total.items() if amount}
+
+
+def _request(spec: Obj) -> Amounts:
+    """Unlike the scheduler, Kueue takes a pod's own limit over what its containers request."""
+    if own := spec.get("resources"):
+        spec = spec | {"resources": {"requests": own.get("limits", {}) | own.get("requests", {})}}
+    return pod_request(spec)
 
 
 def _head_spec(cluster: Cluster) -> Obj:

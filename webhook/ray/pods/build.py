@@ -1,4 +1,4 @@
-"""The pod that KubeRay 1.7 makes from a group's template.
+"""The pod that KubeRay makes from a group's template.
 
 Everything added goes after what the author wrote, so an index into the template is the same index
 into the pod. The pod shares what it does not change with the template.
@@ -22,6 +22,7 @@ from webhook.ray.pods.containers import (
 )
 from webhook.ray.pods.defaults import fill_pod_defaults
 from webhook.ray.pods.fault_tolerance import add_fault_tolerance
+from webhook.ray.pods.operator import operator_env, operator_sidecars
 from webhook.ray.pods.probes import default_probes
 from webhook.ray.pods.security import (
     add_credential_volumes,
@@ -33,13 +34,14 @@ from webhook.ray.pods.security import (
 from webhook.ray.pods.sidecar import CLUSTER_ENV, build_sidecar, version_env
 from webhook.ray.pods.submitter import submitter_container
 from webhook.ray.start.command import (
-    BASH,
-    RAISE_FILE_LIMIT,
+    bash,
     keeps_own_command,
     own_command,
+    raise_file_limit,
     start_command,
 )
 from webhook.ray.views import Cluster, Group, labels
+from webhook.ray.views.feature_gates import feature_gate
 
 SHARED_MEMORY_VOLUME = "shared-mem"
 SHARED_MEMORY_PATH = "/dev/shm"
@@ -80,7 +82,7 @@ def build_pod(
         {"apiVersion": "v1", "kind": "Pod", "metadata": group.pod_metadata, "spec": group.pod_spec}
     )
     _set_metadata(pod["metadata"], group)
-    if not group.is_head:
+    if not group.is_head and indexes_replicas(group.cluster):
         pod["metadata"]["labels"] |= _replica_labels(group, replica_index, replica_name, host_index)
     if group.containers:
         _add_containers(pod["spec"], group)
@@ -88,6 +90,12 @@ def build_pod(
             add_fault_tolerance(pod, group)
         _set_up_ray_container(pod["spec"], group)
     return pod
+
+
+def indexes_replicas(cluster: Cluster) -> bool:
+    """Whether a worker is labelled with its replica and its place in that."""
+    is_ours = cluster.settings.reconcile == "standalone"
+    return is_ours or feature_gate(cluster.resource, "RayMultiHostIndexing").enabled
 
 
 def identity_labels(cluster: Cluster, node_type: str) -> dict[str, str]:
@@ -100,6 +108,9 @@ def identity_labels(cluster: Cluster, node_type: str) -> dict[str, str]:
 
 
 def pod_name_prefix(group: Group) -> str:
+    if group.cluster.kuberay < (1, 2):
+        role = "head" if group.is_head else f"worker-{group.name}"
+        return keep_tail(f"{group.cluster.name}-{role}-".lower(), _NAME_PREFIX_LENGTH)
     stem = group.cluster.name if group.is_head else f"{group.cluster.name}-{group.name}"
     return f"{stem[:_NAME_PREFIX_LENGTH]}-{group.node_type}-".lower()
 
@@ -151,6 +162,7 @@ def _add_containers(spec: Obj, group: Group) -> None:
         extend_if_absent(spec, "initContainers", wait_for_tls(group))
     if (options := dig(cluster.spec, "historyServerOptions", "collectorOptions")) is not None:
         add_collector(spec, group, options)
+    extend(spec, "containers", *operator_sidecars(group))
     for container in spec.get("initContainers", ()):
         extend(container, "env", *_head_address_env(cluster))
     add_credential_volumes(spec, group)
@@ -177,7 +189,7 @@ def _wait_for_gcs(group: Group) -> Obj:
         **copied_fields(
             group.container, "image", "imagePullPolicy", "securityContext", "env", "volumeMounts"
         ),
-        "command": BASH,
+        "command": bash(cluster.kuberay),
         "args": [
             f"until ray health-check --address {address};"
             ' do echo "The head is not up after $SECONDS s."; sleep 5; done'
@@ -190,19 +202,19 @@ def _wait_for_gcs(group: Group) -> Obj:
 
 
 def _set_up_ray_container(spec: Obj, group: Group) -> None:
-    ray = spec["containers"][0]
+    ray, release = spec["containers"][0], group.cluster.kuberay
     add_token_auth(ray, group.cluster)
     add_tls(ray, group.cluster)
     if not named(ray.get("ports"), "metrics"):
         extend(ray, "ports", METRICS_PORT)
-    if "plasma-directory" not in group.params:
+    if "plasma-directory" not in group.params or release < (1, 6):
         size = group.limits.get("memory", group.requests.get("memory"))
         source = {"medium": "Memory"} if size is None else {"medium": "Memory", "sizeLimit": size}
         mount_empty_dir(spec, ray, SHARED_MEMORY_VOLUME, SHARED_MEMORY_PATH, source)
     command = start_command(group)
     if not keeps_own_command(group):
-        steps = (own_command(group), f"{RAISE_FILE_LIMIT}; {command}")
-        ray["command"], ray["args"] = BASH, [" && ".join(filter(None, steps))]
+        steps = (own_command(group), f"{raise_file_limit(release)}; {command}")
+        ray["command"], ray["args"] = bash(release), [" && ".join(filter(None, steps))]
     _add_ray_env(ray, group, command)
     for field, probe in default_probes(group).items():
         ray.setdefault(field, probe)
@@ -216,6 +228,7 @@ def _add_ray_env(ray: Obj, group: Group, command: str) -> None:
     else:
         host = cluster.head_host
         by_role = _head_address_env(cluster)
+    extend_if_absent(ray, "env", *operator_env(cluster))
     extend(ray, "env", *by_role, *_IDENTITY_ENV, literal("KUBERAY_GEN_RAY_START_CMD", command))
     extend_if_absent(
         ray,

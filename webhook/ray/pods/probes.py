@@ -4,21 +4,30 @@ from functools import lru_cache
 
 from webhook.base.objects import Obj, named
 from webhook.ray.start.command import start_params
-from webhook.ray.views import Group
+from webhook.ray.views import Cluster, Group
 from webhook.ray.views.version import parse_version
 
 UNIFIED_HEALTH_SINCE = (2, 53, 0)
+AGENT_PORT = "dashboard-agent-listen-port"
+
+
+def agent_port(group: Group) -> int:
+    return _port(start_params(group), AGENT_PORT, 52365)
+
+
+def has_http_probes(cluster: Cluster) -> bool:
+    version = parse_version(cluster.spec.get("rayVersion", ""))
+    return cluster.kuberay >= (1, 6) and version is not None and version >= UNIFIED_HEALTH_SINCE
 
 
 def default_probes(group: Group) -> Obj:
     cluster, params = group.cluster, start_params(group)
-    version = parse_version(cluster.spec.get("rayVersion", ""))
     serve_port = None
     if not group.is_head and cluster.origin == "RayService":
         serve_port = (named(group.container.get("ports"), "serve") or {}).get("containerPort", 8000)
     return _probes(
-        unified=version is not None and version >= UNIFIED_HEALTH_SINCE,
-        agent_port=_port(params, "dashboard-agent-listen-port", 52365),
+        unified=has_http_probes(cluster),
+        agent_port=agent_port(group),
         dashboard_port=_port(params, "dashboard-port", 8265) if group.is_head else None,
         serve_port=serve_port,
     )

@@ -1,8 +1,11 @@
-"""The Services that KubeRay 1.7 makes for a cluster."""
+"""The Services that KubeRay makes for a cluster."""
 
 from webhook.base.objects import Obj, dig
 from webhook.ray.pods.build import identity_labels
-from webhook.ray.views import Cluster, labels
+from webhook.ray.views import Cluster, Resource, labels
+from webhook.ray.views.feature_gates import feature_gate
+
+INCREMENTAL_UPGRADE = "NewClusterWithIncrementalUpgrade"
 
 _DEFAULT_PORTS = {"client": 10001, "dashboard": 8265, "gcs-server": 6379, "serve": 8000}
 _HEADLESS = {"clusterIP": "None", "publishNotReadyAddresses": True}
@@ -23,8 +26,20 @@ def head_ports(cluster: Cluster) -> dict[str, int]:
 
 
 def serve_ports(cluster: Cluster) -> dict[str, int]:
-    ports = head_ports(cluster).items()
-    return {name: port for name, port in ports if name == "serve" or name.startswith("serve-")}
+    ports, several = head_ports(cluster).items(), cluster.kuberay >= (1, 6)
+    return {
+        name: port
+        for name, port in ports
+        if name == "serve" or (several and name.startswith("serve-"))
+    }
+
+
+def own_serve_service(resource: Resource) -> Obj | None:
+    """A RayService's `serveService`. An incremental upgrade has no use for it."""
+    incremental = dig(resource.spec, "upgradeStrategy", "type") == INCREMENTAL_UPGRADE
+    if incremental and feature_gate(resource, "RayServiceIncrementalUpgrade").enabled:
+        return None
+    return resource.spec.get("serveService")
 
 
 def head_service(cluster: Cluster) -> Obj:
@@ -41,7 +56,7 @@ def head_service(cluster: Cluster) -> Obj:
     ]
     if annotations := cluster.spec.get("headServiceAnnotations"):
         metadata["annotations"] = metadata.get("annotations", {}) | annotations
-    if given is None and spec["type"] == "ClusterIP":
+    if given is None and spec["type"] == "ClusterIP" and cluster.kuberay >= (1, 2):
         spec |= _HEADLESS
     return service
 
@@ -50,9 +65,10 @@ def headless_service(cluster: Cluster) -> Obj | None:
     """Gives the hosts of a multi-host replica names by which to find each other."""
     if all(group.num_of_hosts <= 1 for group in cluster.workers):
         return None
+    suffix = "headless-worker-svc" if cluster.kuberay < (1, 4) else "headless"
     return _service(
         cluster,
-        f"{cluster.name}-headless",
+        cluster.service_name(f"{cluster.name}-{suffix}"),
         {"ray.io/headless-worker-svc": cluster.name},
         {labels.CLUSTER: cluster.name, labels.NODE_TYPE: "worker"},
         {"spec": {"type": "ClusterIP", **_HEADLESS}},
@@ -64,7 +80,7 @@ def serve_service(cluster: Cluster) -> Obj | None:
     selector = {labels.CLUSTER: cluster.name}
     if cluster.resource.kind == "RayService":
         kind, name = "RayService", cluster.resource.name
-        given = cluster.resource.spec.get("serveService")
+        given = own_serve_service(cluster.resource)
         selector[labels.SERVE] = "true"
     elif cluster.annotations.get(labels.SERVE_SERVICE) == "true":
         kind, name, given = "RayCluster", cluster.name, None
@@ -79,7 +95,7 @@ def serve_service(cluster: Cluster) -> Obj | None:
     if not ports and given is None:
         return None
     marks = {labels.ORIGIN_NAME: name, labels.ORIGIN_KIND: kind, labels.SERVE: f"{name}-serve"}
-    service = _service(cluster, f"{name}-serve-svc", marks, selector, given)
+    service = _service(cluster, cluster.service_name(f"{name}-serve-svc"), marks, selector, given)
     service["spec"]["ports"] = ports or own_ports
     return service
 

@@ -3,7 +3,7 @@
 from webhook.base.objects import Obj
 from webhook.ray.pods.containers import AUTOSCALER, extend, field_ref, fixed_resources, literal
 from webhook.ray.pods.security import add_tls, add_token_auth
-from webhook.ray.start.command import BASH
+from webhook.ray.start.command import bash
 from webhook.ray.views import Cluster, labels
 
 DEFAULT_RESOURCES = fixed_resources("500m", "512Mi")
@@ -29,11 +29,16 @@ def build_sidecar(cluster: Cluster, head_image: str) -> Obj:
         "name": AUTOSCALER,
         "image": head_image,
         "imagePullPolicy": "IfNotPresent",
-        "command": BASH,
+        "command": bash(cluster.kuberay),
         "args": [_COMMAND],
         "env": _ENV,
         "resources": DEFAULT_RESOURCES,
     }
+    if cluster.kuberay < (1, 7):
+        sidecar["env"] = _ENV[:-1]
+    if cluster.kuberay < (1, 2):
+        program, *arguments = _COMMAND.split()
+        sidecar |= {"command": [program], "args": arguments}
     add_token_auth(sidecar, cluster)
     add_tls(sidecar, cluster)
     for field, value in cluster.autoscaler_options.items():
@@ -49,4 +54,6 @@ def build_sidecar(cluster: Cluster, head_image: str) -> Obj:
 def version_env(cluster: Cluster) -> list[Obj]:
     """For the Ray container: it is the head that tells the sidecar which autoscaler to be."""
     version = cluster.autoscaler_options.get("version")
+    if version == "v1" and cluster.kuberay < (1, 7):
+        return []
     return [literal("RAY_enable_autoscaler_v2", str(version == "v2").lower())] if version else []

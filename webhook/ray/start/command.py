@@ -1,14 +1,14 @@
-"""The `ray start` command that a group's pods run, derived as KubeRay 1.7 derives it."""
+"""The `ray start` command that a group's pods run, derived as KubeRay derives it."""
 
 import json
 import re
 
 from webhook.base.memo import once
 from webhook.k8s.quantity import UNIT, parse_quantity, whole_units
+from webhook.k8s.release import Release
+from webhook.policy.kuberay import NEWEST
 from webhook.ray.views import Group, labels
 
-BASH = ["/bin/bash", "-c", "--"]
-RAISE_FILE_LIMIT = "ulimit -n ${RAY_START_ULIMIT_OPEN_FILES:-65536}"
 ACCELERATORS = {"aws.amazon.com/neuroncore": "neuron_cores", "google.com/tpu": "TPU"}
 # For any other key, `true` becomes a bare flag and `false` drops it.
 KEEP_BOOLEAN_VALUE = frozenset({"log-color", "include-dashboard", "include-log-monitor"})
@@ -16,8 +16,16 @@ KEEP_BOOLEAN_VALUE = frozenset({"log-color", "include-dashboard", "include-log-m
 _MIG_KEY = re.compile(r"nvidia\.com/mig-[0-9]+g\.[0-9]+gb")
 
 
-def is_gpu_key(resource: str) -> bool:
-    return resource.endswith("gpu") or _MIG_KEY.fullmatch(resource) is not None
+def bash(release: Release) -> list[str]:
+    return ["/bin/bash", "-lc" if release < (1, 4) else "-c", "--"]
+
+
+def raise_file_limit(release: Release) -> str:
+    return f"ulimit -n {'65536' if release < (1, 7) else '${RAY_START_ULIMIT_OPEN_FILES:-65536}'}"
+
+
+def is_gpu_key(resource: str, release: Release = NEWEST) -> bool:
+    return resource.endswith("gpu") or (release >= (1, 4) and bool(_MIG_KEY.fullmatch(resource)))
 
 
 @once
@@ -47,15 +55,17 @@ def start_params(group: Group) -> dict[str, str]:
     return params
 
 
-def start_flag(key: str, value: str) -> str:
+def start_flag(key: str, value: str, release: Release = NEWEST) -> str:
     """One parameter as it goes on the command line, unquoted; empty if it is dropped."""
-    if key not in KEEP_BOOLEAN_VALUE and (lowered := value.lower()) in ("true", "false"):
+    keeps_value = key in KEEP_BOOLEAN_VALUE and (key != "include-log-monitor" or release >= (1, 7))
+    if not keeps_value and (lowered := value.lower()) in ("true", "false"):
         return f"--{key}" if lowered == "true" else ""
     return f"--{key}={value}"
 
 
 def start_command(group: Group) -> str:
-    flags = [start_flag(key, value) for key, value in sorted(start_params(group).items())]
+    release = group.cluster.kuberay
+    flags = [start_flag(*each, release) for each in sorted(start_params(group).items())]
     return " ".join(["ray start --head" if group.is_head else "ray start", *filter(None, flags)])
 
 
@@ -96,8 +106,9 @@ def _from_group_resources(resources: dict[str, str]) -> dict[str, str]:
 
 
 def _add_container_resources(params: dict[str, str], group: Group) -> None:
-    limits = group.limits
-    if cpu := parse_quantity(limits.get("cpu")) or parse_quantity(group.requests.get("cpu")):
+    limits, release = group.limits, group.cluster.kuberay
+    requests = group.requests if release >= (1, 3) else {}
+    if cpu := parse_quantity(limits.get("cpu")) or parse_quantity(requests.get("cpu")):
         params.setdefault("num-cpus", str(whole_units(cpu)))
     if memory := parse_quantity(limits.get("memory")):
         params.setdefault("memory", str(whole_units(memory)))
@@ -107,12 +118,12 @@ def _add_container_resources(params: dict[str, str], group: Group) -> None:
         if (amount := parse_quantity(limits[name]))
     }
     # KubeRay gives up on every accelerator when it cannot read the `resources` parameter.
-    if not devices or (custom := custom_resources(params)) is None:
+    if not devices or (custom := custom_resources(params if release >= (1, 3) else {})) is None:
         return
-    if gpus := next((amount for name, amount in devices.items() if is_gpu_key(name)), 0):
+    if gpus := next((amount for name, amount in devices.items() if is_gpu_key(name, release)), 0):
         params.setdefault("num-gpus", str(whole_units(gpus)))
     accelerator = next((name for name in devices if name in ACCELERATORS), None)
-    if accelerator and custom.keys().isdisjoint(ACCELERATORS.values()):
+    if accelerator and release >= (1, 3) and custom.keys().isdisjoint(ACCELERATORS.values()):
         custom[ACCELERATORS[accelerator]] = devices[accelerator] / UNIT
         params["resources"] = _quoted_json(custom)
 

@@ -2,14 +2,20 @@
 
 from webhook.base.wording import shown
 from webhook.k8s.names import MAX_LABEL, is_dns_1035_label, is_dns_subdomain, is_label_value
-from webhook.ray.pods.build import pod_name_prefix
+from webhook.ray.pods.build import indexes_replicas, pod_name_prefix
 from webhook.ray.views import HEAD_GROUP, RANDOM_SUFFIX, Cluster, Group, Resource
+from webhook.rules.basis import ALWAYS, KUBERAY, Basis, kuberay_from
 from webhook.rules.pod.metadata import OBJECT_METADATA
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, resource_rule, worker_rule
 
 # Each leaves room for the suffixes of the kinds that are made from it, and for `-serve-svc`.
 _LONGEST_NAME = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}
 _LONGEST_MULTI_HOST_GROUP = MAX_LABEL - len(f"-{RANDOM_SUFFIX}")
+
+_LONGEST_OLD_CRON_NAME = 41
+
+_AS_LABEL = kuberay_from(1, 4, "a name that only the Services made from it cannot have")
+_CRON_SUFFIX = kuberay_from(1, 7, "a RayCronJob name of 37 to 41 characters")
 
 
 @resource_rule(
@@ -20,18 +26,41 @@ _LONGEST_MULTI_HOST_GROUP = MAX_LABEL - len(f"-{RANDOM_SUFFIX}")
     fix="Use lower case letters, digits and inner hyphens, and start with a letter.",
     failing="metadata: {name: llama-3.1}",
     passing="metadata: {name: llama-3-1}",
+    basis=KUBERAY,
+    cases=(_AS_LABEL, _CRON_SUFFIX),
 )
 def name_invalid(resource: Resource) -> Problems:
     name, path, longest = resource.name, resource.name_path, _LONGEST_NAME[resource.kind]
+    cluster = resource.cluster
+    if resource.kuberay < (1, 4) and cluster and cluster.embedded and cluster.is_created:
+        longest = MAX_LABEL - (len(cluster.name) - len(name))
     if not (resource.metadata.get("name") or resource.metadata.get("generateName")):
-        yield Problem(path, "is required", "Add a name, or a generateName.")
+        yield Problem(path, "is required", "Add a name, or a generateName.", basis=ALWAYS)
     elif len(name) > longest:
         message = f"gives a name of {len(name)} characters; a {resource.kind} may have {longest}"
-        yield Problem(path, message, f"Shorten it by {len(name) - longest}.")
-    elif not is_dns_1035_label(name):
         yield Problem(
-            path, f"is {shown(resource.metadata[str(path[1])])}, which is not a DNS label"
+            path, message, f"Shorten it by {len(name) - longest}.", basis=_basis(resource)
         )
+    elif not is_dns_1035_label(name):
+        message = f"is {shown(resource.metadata[str(path[1])])}, which is not a DNS label"
+        yield Problem(path, message, basis=_basis(resource))
+
+
+def _basis(resource: Resource) -> Basis:
+    """Of a name that the newest KubeRay refuses."""
+    name, cluster = resource.name, resource.cluster
+    if not is_dns_subdomain(name):
+        return ALWAYS
+    if resource.kind == "RayCronJob":
+        return (
+            _CRON_SUFFIX
+            if len(name) <= _LONGEST_OLD_CRON_NAME and is_dns_1035_label(name)
+            else KUBERAY
+        )
+    if cluster is None or not cluster.is_created:
+        return _AS_LABEL if len(name) <= MAX_LABEL else KUBERAY
+    ran = len(cluster.name) <= MAX_LABEL and is_dns_1035_label(cluster.head_service_name)
+    return _AS_LABEL if ran else KUBERAY
 
 
 @resource_rule(
@@ -62,7 +91,11 @@ def group_name_invalid(group: Group) -> Problems:
     elif not is_label_value(name):
         message = f"is {shown(name)}, which is not legal in a label"
         yield Problem(path, message, certain=group.gets_pods)
-    elif group.num_of_hosts > 1 and len(name) > _LONGEST_MULTI_HOST_GROUP:
+    elif (
+        group.num_of_hosts > 1
+        and len(name) > _LONGEST_MULTI_HOST_GROUP
+        and indexes_replicas(group.cluster)
+    ):
         message = "is too long for the label that names a multi-host replica"
         yield Problem(path, message, certain=group.gets_pods)
     elif not name.isalnum() and _spoils_pod_names(group):
@@ -84,6 +117,7 @@ def _spoils_pod_names(group: Group) -> bool:
     failing=f"cluster: {{enableInTreeAutoscaling: true}}\nworker: {{groupName: {HEAD_GROUP}}}",
     passing="cluster: {enableInTreeAutoscaling: true}\nworker: {groupName: workers}",
     when=["workerGroupSpecs"],
+    basis=KUBERAY,
 )
 def group_name_taken(cluster: Cluster) -> Problems:
     first: dict[str, int] = {}

@@ -9,6 +9,7 @@ from webhook.rules.cluster import (
     history_server,
     management,
     network_policy,
+    operator,
     tls,
 )
 from webhook.rules.rule import family
@@ -23,5 +24,6 @@ FAMILY = family(
     history_server,
     management,
     network_policy,
+    operator,
     tls,
 )

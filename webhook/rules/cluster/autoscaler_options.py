@@ -2,6 +2,7 @@
 
 from webhook.ray.autoscaler.config import V2_SWITCH
 from webhook.ray.views import Cluster
+from webhook.rules.basis import KUBERAY, kuberay_from
 from webhook.rules.cluster.ray_version import needs_ray
 from webhook.rules.cluster.reserved import entries_named
 from webhook.rules.rule import ERROR, Problem, Problems, autoscaler_rule, cluster_rule
@@ -9,6 +10,11 @@ from webhook.rules.rule import ERROR, Problem, Problems, autoscaler_rule, cluste
 _GENERATED_COMMAND = "KUBERAY_GEN_AUTOSCALER_START_CMD"
 _PRIORITY_SINCE = (2, 56, 0)
 _NOT_NEGATIVE = "Use 0 or more seconds."
+
+_SWITCH_ALONE = kuberay_from(1, 5, f"{V2_SWITCH} without autoscaling")
+_NEGATIVE_TIMEOUT = kuberay_from(1, 6, "a negative idleTimeoutSeconds")
+_GROUP_TIMEOUT = kuberay_from(1, 6, "a group's idleTimeoutSeconds that is negative or lacks v2")
+_OWN_COMMAND = kuberay_from(1, 7, f"{_GENERATED_COMMAND} among the autoscaler's variables")
 
 
 @cluster_rule(
@@ -22,6 +28,8 @@ _NOT_NEGATIVE = "Use 0 or more seconds."
         headContainer: {env: [{name: RAY_enable_autoscaler_v2, value: "1"}]}
     """,
     passing="cluster: {enableInTreeAutoscaling: true, autoscalerOptions: {version: v2}}",
+    basis=KUBERAY,
+    cases=(_SWITCH_ALONE, _NEGATIVE_TIMEOUT, _OWN_COMMAND),
 )
 def autoscaler_options_invalid(cluster: Cluster) -> Problems:
     options = cluster.spec.get("autoscalerOptions", {})
@@ -31,10 +39,12 @@ def autoscaler_options_invalid(cluster: Cluster) -> Problems:
         return
     path = (*cluster.path, "autoscalerOptions")
     if options.get("idleTimeoutSeconds", 0) < 0:
-        yield Problem((*path, "idleTimeoutSeconds"), "is negative", _NOT_NEGATIVE)
+        yield Problem(
+            (*path, "idleTimeoutSeconds"), "is negative", _NOT_NEGATIVE, basis=_NEGATIVE_TIMEOUT
+        )
     for entry, name in entries_named(options, path, "env", (_GENERATED_COMMAND,)):
         hint = "Remove it. To change the command, set autoscalerOptions.args."
-        yield Problem(entry, f"sets {name}, which KubeRay sets itself", hint)
+        yield Problem(entry, f"sets {name}, which KubeRay sets itself", hint, basis=_OWN_COMMAND)
 
 
 def _switch_conflicts(cluster: Cluster, has_version: bool) -> Problems:
@@ -45,7 +55,8 @@ def _switch_conflicts(cluster: Cluster, has_version: bool) -> Problems:
             yield Problem(entry, message, "Remove the variable.")
         elif not cluster.autoscaling and _switched_on(cluster):
             hint = "Set enableInTreeAutoscaling: true, or remove the variable."
-            yield Problem(entry, f"turns {name} on, but the cluster does not autoscale", hint)
+            message = f"turns {name} on, but the cluster does not autoscale"
+            yield Problem(entry, message, hint, basis=_SWITCH_ALONE)
 
 
 def _switched_on(cluster: Cluster) -> bool:
@@ -67,6 +78,8 @@ def _switched_on(cluster: Cluster) -> bool:
         cluster: {enableInTreeAutoscaling: true, autoscalerOptions: {version: v2}}
         worker: {idleTimeoutSeconds: 300}
     """,
+    basis=KUBERAY,
+    cases=(_GROUP_TIMEOUT,),
 )
 def group_autoscaling_invalid(cluster: Cluster) -> Problems:
     for group in cluster.workers:
@@ -79,9 +92,9 @@ def group_autoscaling_invalid(cluster: Cluster) -> Problems:
         if "idleTimeoutSeconds" in group.spec:
             path = (*group.path, "idleTimeoutSeconds")
             if group.spec["idleTimeoutSeconds"] < 0:
-                yield Problem(path, "is negative", _NOT_NEGATIVE)
+                yield Problem(path, "is negative", _NOT_NEGATIVE, basis=_GROUP_TIMEOUT)
             elif not _asks_for_v2(cluster):
-                yield Problem(path, "needs autoscalerOptions.version: v2")
+                yield Problem(path, "needs autoscalerOptions.version: v2", basis=_GROUP_TIMEOUT)
         if group.spec.get("priority"):
             path = (*group.path, "priority")
             yield from needs_ray(cluster, _PRIORITY_SINCE, path)
@@ -108,6 +121,7 @@ def _asks_for_v2(cluster: Cluster) -> bool:
         cluster: {enableInTreeAutoscaling: true, autoscalerOptions: {version: v2}}
         workerPod: {restartPolicy: Never}
     """,
+    basis=KUBERAY,
 )
 def autoscaler_restart_policy(cluster: Cluster) -> Problems:
     for group in cluster.groups:

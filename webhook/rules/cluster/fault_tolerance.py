@@ -4,8 +4,12 @@ from webhook.base.objects import Obj
 from webhook.ray.pods.fault_tolerance import STORAGE_PATH, STORAGE_VOLUME
 from webhook.ray.start.command import keeps_own_command
 from webhook.ray.views import Cluster, labels
+from webhook.rules.basis import ALWAYS, KUBERAY, kuberay_from
 from webhook.rules.cluster.reserved import entries_named, reserved_mounts
-from webhook.rules.pod.grammars import amount
+from webhook.rules.pod import gated
+from webhook.rules.pod.checks import struct
+from webhook.rules.pod.grammars import DNS_NAME, RELATIVE_PATH
+from webhook.rules.pod.volumes import ACCESS_MODES, claim_size
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule
 
 OPTIONS = "gcsFaultToleranceOptions"
@@ -20,6 +24,8 @@ _OPTION_FOR = {
     labels.STORAGE_NAMESPACE: "externalStorageNamespace",
 }
 _ROCKSDB = "the rocksdb backend"
+_MOUNT = struct(subPath=RELATIVE_PATH)
+_NEW_CLAIM = struct(_MOUNT, size=claim_size, accessModes=ACCESS_MODES, storageClassName=DNS_NAME)
 
 
 @cluster_rule(
@@ -30,6 +36,7 @@ _ROCKSDB = "the rocksdb backend"
     fix="Keep every Redis setting in gcsFaultToleranceOptions.",
     failing="headContainer: {env: [{name: RAY_REDIS_ADDRESS, value: 'redis:6379'}]}",
     passing="cluster: {gcsFaultToleranceOptions: {redisAddress: 'redis:6379'}}",
+    basis=kuberay_from(1, 3),
 )
 def redis_setting_misplaced(cluster: Cluster) -> Problems:
     head = cluster.head
@@ -92,8 +99,9 @@ def redis_address_missing(cluster: Cluster) -> Problems:
     "gcs-storage-invalid",
     ERROR,
     reason="The redis and rocksdb backends each have settings of their own, and for rocksdb KubeRay"
-    " adds a volume and variables itself. It creates no pods if these are mixed or repeated.",
-    fix="Remove it, or choose the other backend.",
+    " adds a volume and variables itself. It creates no pods if these are mixed or repeated,"
+    " or if the API server refuses the claim or its mount.",
+    fix="Correct or remove it, or choose the other backend.",
     failing="""
         cluster: {gcsFaultToleranceOptions: {redisAddress: 'redis:6379', storage: {size: 1Gi}}}
     """,
@@ -102,6 +110,7 @@ def redis_address_missing(cluster: Cluster) -> Problems:
         cluster: {gcsFaultToleranceOptions: {backend: rocksdb, storage: {size: 1Gi}}}
     """,
     when=["gcsFaultToleranceOptions"],
+    basis=KUBERAY,
 )
 def gcs_storage_invalid(cluster: Cluster) -> Problems:
     options = cluster.spec[OPTIONS]
@@ -118,8 +127,9 @@ def _rocksdb_options(cluster: Cluster, options: Obj) -> Problems:
         if options.get(field, "") != "":
             yield Problem((*path, field), f"cannot be combined with {_ROCKSDB}")
     storage = options.get("storage", {})
-    if "size" in storage:
-        yield from amount(storage["size"], (*path, "storage", "size"))
+    if cluster.is_created:
+        check = _MOUNT if storage.get("claimName") else _NEW_CLAIM
+        yield from gated.only_in(ALWAYS, check(storage, (*path, "storage")))
     if not storage.get("claimName"):
         return
     for field in ("size", "storageClassName", "accessModes"):

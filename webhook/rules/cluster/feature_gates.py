@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from webhook.base.objects import dig
 from webhook.base.paths import FieldPath
 from webhook.ray.views import Resource
-from webhook.ray.views.feature_gates import feature_gate
+from webhook.ray.views.feature_gates import GATES, feature_gate
+from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
 
 _GATED_OPTIONS = (
@@ -30,6 +31,7 @@ _GATED_OPTIONS = (
         policy: {kuberay: {featureGates: {RayClusterMTLS: true}}}
         cluster: {tlsOptions: {enabled: true}}
     """,
+    basis=KUBERAY,
 )
 def feature_gate_off(resource: Resource) -> Problems:
     if resource.settings.reconcile == "standalone":
@@ -38,6 +40,8 @@ def feature_gate_off(resource: Resource) -> Problems:
         gate = feature_gate(resource, name)
         if not gate.enabled:
             state = "off" if name in resource.settings.kuberay.feature_gates else "off by default"
+            if resource.kuberay < (added := GATES[name][0]):
+                state = f"new in {added}; this is {resource.kuberay}"
             message = f"needs KubeRay's feature gate {name}, which is {state}"
             yield Problem(path, message, certain=gate.certain)
 
@@ -46,8 +50,9 @@ def _gated_fields(resource: Resource) -> Iterator[tuple[FieldPath, str]]:
     if job := resource.job:
         if resource.kind == "RayCronJob":
             yield ("kind",), "RayCronJob"
-        if "deletionStrategy" in job.spec:
-            yield (*job.path, "deletionStrategy"), "RayJobDeletionPolicy"
+        field = "deletionPolicy" if (1, 3) <= resource.kuberay < (1, 5) else "deletionStrategy"
+        if field in job.spec:
+            yield (*job.path, field), "RayJobDeletionPolicy"
     if not (cluster := resource.cluster):
         return
     for field, name in _GATED_OPTIONS:

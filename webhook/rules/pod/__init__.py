@@ -1,12 +1,13 @@
-"""What the API server would refuse in the pods, Services and Job that are made from a resource.
+"""What the API server would refuse in the pods and other objects that are made from a resource.
 
 The rules read the author's template, not the finished pod, so that each path is the author's.
-They follow Kubernetes 1.34, and leave alone what depends on one of its feature gates.
+They follow Kubernetes 1.34, and `gated` lists the checks that other releases do not make.
 """
 
 from webhook.rules.pod import (
     containers,
     env,
+    ingress,
     metadata,
     mounts,
     placement,
@@ -16,6 +17,7 @@ from webhook.rules.pod import (
     security,
     services,
     spec,
+    traffic,
     volumes,
 )
 from webhook.rules.rule import family
@@ -24,6 +26,7 @@ FAMILY = family(
     "Pods and Services",
     containers,
     env,
+    ingress,
     metadata,
     mounts,
     placement,
@@ -33,5 +36,6 @@ FAMILY = family(
     security,
     services,
     spec,
+    traffic,
     volumes,
 )

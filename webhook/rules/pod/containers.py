@@ -1,7 +1,10 @@
 """A container's name, image and policies."""
 
 from webhook.ray.pods.containers import AUTOSCALER, SUBMITTER, WAIT_FOR_GCS
+from webhook.ray.pods.operator import operator_sidecars
 from webhook.ray.pods.templates import Container, Template
+from webhook.rules.basis import KUBERAY
+from webhook.rules.pod import gated
 from webhook.rules.pod.checks import all_of, each, holds, one_of, struct, unique
 from webhook.rules.pod.grammars import DNS_LABEL
 from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
@@ -43,22 +46,23 @@ _RESIZE_POLICIES = all_of(
     fix="Correct the field.",
     failing="workerContainer: {imagePullPolicy: Sometimes}",
     passing="workerContainer: {imagePullPolicy: IfNotPresent}",
+    cases=(gated.RESTART_POLICY, gated.RESIZE_POLICY),
 )
 def container_invalid(container: Container) -> Problems:
     spec, path = container.spec, container.path
     yield from (_OPTIONS if container.role == "options" else _CONTAINER)(spec, path)
     policy = spec.get("restartPolicy")
-    if container.runs_to_completion and policy not in (None, *_RESTART_POLICIES):
+    if policy not in (None, *_RESTART_POLICIES):
         yield from one_of(*_RESTART_POLICIES)(policy, (*path, "restartPolicy"))
     elif policy is not None and (container.role, policy) != ("initContainers", "Always"):
         yield Problem(
             (*path, "restartPolicy"),
-            "needs Kubernetes' ContainerRestartRules feature, which 1.34 has off",
+            "needs Kubernetes' feature ContainerRestartRules",
             "Set restartPolicy on the pod. Only an init container may have its own, `Always`.",
-            certain=False,
+            basis=gated.RESTART_POLICY,
         )
     if "resizePolicy" in spec:
-        yield from _resize_policies(container)
+        yield from gated.only_in(gated.RESIZE_POLICY, _resize_policies(container))
 
 
 def _resize_policies(container: Container) -> Problems:
@@ -82,6 +86,8 @@ def _resize_policies(container: Container) -> Problems:
 )
 def container_name_taken(template: Template) -> Problems:
     roles: dict[str, str] = {}
+    sidecars = operator_sidecars(template.group) if template.group else ()
+    reserved = (AUTOSCALER, SUBMITTER, WAIT_FOR_GCS, *(each["name"] for each in sidecars))
     for container in template.containers:
         name = container.spec.get("name", "")
         if container.role == "options":
@@ -89,10 +95,11 @@ def container_name_taken(template: Template) -> Problems:
         # Within one list, the CRD has already refused a repeat.
         if name and roles.setdefault(name, container.role) != container.role:
             yield Problem((*container.path, "name"), "is also the name of a container")
-        elif name in (AUTOSCALER, SUBMITTER, WAIT_FOR_GCS) and _is_added(name, template):
+        elif name in reserved and _is_added(name, template):
             # An operator can be told not to add the init container, for authors to bring theirs.
             message = f"is {name}, the name of a container that KubeRay adds"
-            yield Problem((*container.path, "name"), message, certain=name != WAIT_FOR_GCS)
+            path = (*container.path, "name")
+            yield Problem(path, message, certain=name != WAIT_FOR_GCS, basis=KUBERAY)
 
 
 def _is_added(name: str, template: Template) -> bool:

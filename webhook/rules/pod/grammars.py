@@ -32,6 +32,16 @@ def is_ip(text: str) -> bool:
     return "%" not in text
 
 
+def parse_cidr(text: str) -> ipaddress.IPv4Network | ipaddress.IPv6Network | None:
+    address, _, bits = text.partition("/")
+    if not (is_ip(address) and bits.isascii() and bits.isdigit()):
+        return None
+    try:
+        return ipaddress.ip_network(_LEADING_ZEROS.sub("", text[:200]), strict=False)
+    except ValueError:
+        return None
+
+
 def steps_back(path: str) -> bool:
     return ".." in path.split("/")
 
@@ -51,6 +61,7 @@ DNS_NAME = holds(
 LABEL_KEY = holds(is_label_key, "is not a valid label key", _KEY_HINT)
 LABEL_VALUE = holds(is_label_value, "is not a valid label value", f"Use {_LABEL_SYNTAX}.")
 IP_ADDRESS = holds(is_ip, "is not an IP address", "Write an IPv4 or IPv6 address.")
+CIDR = holds(parse_cidr, "is not a range of addresses", "Write it like 10.0.0.0/8 or 10.1.2.3/32.")
 FILE_KEY = holds(
     lambda key: _FILE_KEY.fullmatch(key) and key != "." and not key.startswith(".."),
     "cannot be a key of a ConfigMap or Secret",

@@ -6,6 +6,7 @@ from webhook.base.paths import FieldPath
 from webhook.base.wording import closest, shown
 from webhook.ray.pods.build import real_pod
 from webhook.ray.pods.templates import Container, Template
+from webhook.rules.pod import gated
 from webhook.rules.pod.checks import all_of, each, holds, one_of, struct, unique
 from webhook.rules.pod.grammars import RELATIVE_PATH, steps_back
 from webhook.rules.rule import ERROR, Problem, Problems, container_rule
@@ -54,6 +55,7 @@ _DEVICES = all_of(
     passing="workerContainer: {volumeMounts: [{name: data, mountPath: /data}]}\n"
     "workerPod: {volumes: [{name: data, emptyDir: {}}]}",
     when=["volumeMounts", "volumeDevices"],
+    cases=(gated.HOST_DEVICES,),
 )
 def mount_invalid(container: Container) -> Problems:
     mounts, path = container.spec.get("volumeMounts", []), (*container.path, "volumeMounts")
@@ -103,4 +105,5 @@ def _devices(container: Container, mounts: list[Obj]) -> Problems:
         elif device.get("name") in names or device.get("devicePath") in places:
             yield Problem((*path, index), "is also in volumeMounts", "Keep one of the two.")
     if devices and container.template.spec.get("hostUsers") is False:
-        yield Problem(path, "cannot be combined with hostUsers: false", "Remove one of the two.")
+        message = "cannot be combined with hostUsers: false"
+        yield Problem(path, message, "Remove one of the two.", basis=gated.HOST_DEVICES)

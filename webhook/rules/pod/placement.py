@@ -3,6 +3,7 @@
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Template
+from webhook.rules.pod import gated
 from webhook.rules.pod.checks import (
     Check,
     all_of,
@@ -72,9 +73,8 @@ def _toleration(toleration: Obj, path: FieldPath) -> Problems:
         if toleration.get("value"):
             yield Problem((*path, "value"), "must be empty with Exists", "Remove it, or use Equal.")
     elif operator in ("Gt", "Lt"):
-        yield Problem(
-            (*path, "operator"), "needs Kubernetes 1.35 and a feature gate", certain=False
-        )
+        message = "needs Kubernetes' feature TaintTolerationComparisonOperators"
+        yield Problem((*path, "operator"), message, basis=gated.TOLERATION_OPERATOR)
     elif operator != "Equal":
         yield from one_of("Equal", "Exists")(operator, (*path, "operator"))
     elif not toleration.get("key"):
@@ -152,6 +152,7 @@ _PLACEMENT = struct(_FIELDS, pointers=("preemptionPolicy",))
     failing="workerPod: {tolerations: [{key: nvidia.com/gpu, operator: Exists, value: 'true'}]}",
     passing="workerPod: {tolerations: [{key: nvidia.com/gpu, operator: Exists}]}",
     when=[*_FIELDS, "priority"],
+    cases=(gated.TOLERATION_OPERATOR,),
 )
 def placement_invalid(template: Template) -> Problems:
     spec, path = template.spec, template.spec_path

@@ -1,5 +1,6 @@
 """Requests, limits and resource claims."""
 
+from webhook.base.findings import RenameKey
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
 from webhook.base.wording import closest
@@ -7,6 +8,7 @@ from webhook.k8s.names import is_label_key
 from webhook.k8s.quantity import MILLI, UNIT, format_quantity, parse_quantity, whole_units
 from webhook.k8s.requests import pod_request
 from webhook.ray.pods.templates import Container, Template
+from webhook.rules.pod import gated
 from webhook.rules.pod.checks import all_of, each, exactly_one, repeats, struct, unique
 from webhook.rules.pod.grammars import DNS_LABEL, DNS_NAME, amount
 from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
@@ -39,12 +41,14 @@ _POD_CLAIMS = all_of(
     failing='workerContainer: {resources: {requests: {cpu: "4"}, limits: {cpu: "2"}}}',
     passing='workerContainer: {resources: {requests: {cpu: "1"}, limits: {cpu: "2"}}}',
     when=["resources"],
+    cases=(gated.CLAIMS,),
 )
 def resources_invalid(container: Container) -> Problems:
     resources, path = container.spec["resources"], (*container.path, "resources")
     yield from _requirements(resources, path)
     if "claims" in resources:
-        yield from _claims(resources["claims"], (*path, "claims"), container.template)
+        found = _claims(resources["claims"], (*path, "claims"), container.template)
+        yield from gated.only_in(gated.CLAIMS, found)
 
 
 def _requirements(resources: Obj, path: FieldPath) -> Problems:
@@ -81,7 +85,8 @@ def _special(name: str, nanos: int, path: FieldPath, resources: Obj) -> Problems
         hint = (
             f"Did you mean {meant}?" if meant else "Give a device its vendor's domain and a slash."
         )
-        yield Problem(path, "is not a resource that a container can have", hint)
+        edits = (RenameKey(path, meant),) if meant == name.lower() and meant else ()
+        yield Problem(path, "is not a resource that a container can have", hint, edits=edits)
     elif _is_device(name) and _rounded(nanos) % UNIT:
         yield Problem(path, "must be a whole number", "Request whole devices.")
 
@@ -125,19 +130,25 @@ def _claims(claims: list[Obj], path: FieldPath, template: Template) -> Problems:
     reason="Resources set for a whole pod must cover all of its containers, those that KubeRay "
     "adds included. Overhead comes only from a RuntimeClass.",
     fix="Raise the pod's amount, or remove it.",
-    failing='workerPod: {resources: {limits: {cpu: "1"}}}',
+    failing='policy: {kuberay: {kubernetesVersion: "1.34"}}\n'
+    'workerPod: {resources: {limits: {cpu: "1"}}}',
     passing='workerPod: {resources: {limits: {cpu: "2"}}}',
     when=["resources", "overhead", "resourceClaims"],
+    cases=(gated.POD_RESOURCES, gated.CLAIMS),
 )
 def pod_resources_invalid(template: Template) -> Problems:
     spec, path = template.spec, template.spec_path
-    yield from _POD_CLAIMS(spec.get("resourceClaims", []), (*path, "resourceClaims"))
+    # Before KubeRay 1.3, a claim's source was a field that we do not know.
+    if not template.group or template.group.cluster.kuberay >= (1, 3):
+        found = _POD_CLAIMS(spec.get("resourceClaims", []), (*path, "resourceClaims"))
+        yield from gated.only_in(gated.CLAIMS, found)
     for name, value in spec.get("overhead", {}).items():
         yield from amount(value, (*path, "overhead", name))
     if spec.get("overhead") and "runtimeClassName" not in spec:
         yield Problem((*path, "overhead"), "is set without a runtimeClassName", "Remove it.")
     if resources := spec.get("resources"):
-        yield from _pod_level(resources, (*path, "resources"), template.real_spec)
+        found = _pod_level(resources, (*path, "resources"), template.real_spec)
+        yield from gated.only_in(gated.POD_RESOURCES, found)
 
 
 def _pod_level(resources: Obj, path: FieldPath, spec: Obj) -> Problems:

@@ -1,10 +1,12 @@
 """Security contexts, and the host's namespaces."""
 
 import re
+from collections.abc import Iterable
 
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Container, Template
+from webhook.rules.pod import gated
 from webhook.rules.pod.checks import Check, all_of, between, each, holds, one_of, struct, unique
 from webhook.rules.pod.grammars import DNS_NAME, RELATIVE_PATH
 from webhook.rules.rule import ERROR, Problem, Problems, container_rule, pod_rule
@@ -42,6 +44,14 @@ def _profile(name: Check) -> Check:
     )
 
 
+_SECCOMP = _profile(RELATIVE_PATH)
+
+
+def _seccomp(profile: Obj, path: FieldPath) -> Iterable[Problem]:
+    found = _SECCOMP(profile, path)
+    return gated.only_in(gated.SECCOMP_IMAGE, found) if profile.get("type") == "OCI" else found
+
+
 def _escalation(context: Obj, path: FieldPath) -> Problems:
     added = dig(context, "capabilities", "add") or ()
     escalates = context.get("privileged") or "CAP_SYS_ADMIN" in added
@@ -53,7 +63,7 @@ def _escalation(context: Obj, path: FieldPath) -> Problems:
 _COMMON: dict[str, Check] = {
     "runAsUser": _ID,
     "runAsGroup": _ID,
-    "seccompProfile": _profile(RELATIVE_PATH),
+    "seccompProfile": _seccomp,
     "appArmorProfile": _profile(
         holds(lambda name: name and name == name.strip(), "is empty or padded with white space")
     ),
@@ -65,7 +75,10 @@ _COMMON: dict[str, Check] = {
     ),
 }
 _OF_CONTAINER = struct(
-    _escalation, _COMMON, pointers=("procMount",), procMount=one_of("Default", "Unmasked")
+    _escalation,
+    _COMMON,
+    pointers=("procMount",),
+    procMount=gated.check(gated.PROC_MOUNT, one_of("Default", "Unmasked")),
 )
 _SYSCTL_NAME = holds(lambda name: len(name) < 254 and _SYSCTL.fullmatch(name), "is not a sysctl")
 _OF_POD = struct(
@@ -74,8 +87,8 @@ _OF_POD = struct(
     fsGroup=_ID,
     supplementalGroups=each(_ID),
     fsGroupChangePolicy=one_of("Always", "OnRootMismatch"),
-    supplementalGroupsPolicy=one_of("Merge", "Strict"),
-    seLinuxChangePolicy=one_of("Recursive", "MountOption"),
+    supplementalGroupsPolicy=gated.check(gated.POD_POLICIES, one_of("Merge", "Strict")),
+    seLinuxChangePolicy=gated.check(gated.POD_POLICIES, one_of("Recursive", "MountOption")),
     sysctls=all_of(unique("name"), each(struct(required=("name",), name=_SYSCTL_NAME))),
 )
 
@@ -90,6 +103,7 @@ _OF_POD = struct(
     "false}}",
     passing="workerContainer: {securityContext: {allowPrivilegeEscalation: false}}",
     when=["securityContext"],
+    cases=(gated.PROC_MOUNT, gated.SECCOMP_IMAGE),
 )
 def security_context_invalid(container: Container) -> Problems:
     context, path = container.spec["securityContext"], (*container.path, "securityContext")
@@ -97,7 +111,8 @@ def security_context_invalid(container: Container) -> Problems:
     yield from _OF_CONTAINER(context, path)
     yield from _on_this_system(context, path, pod)
     if context.get("procMount") == "Unmasked" and pod.get("hostUsers") is not False:
-        yield Problem((*path, "procMount"), "can be Unmasked only with the pod's hostUsers: false")
+        message = "can be Unmasked only with the pod's hostUsers: false"
+        yield Problem((*path, "procMount"), message, basis=gated.PROC_MOUNT)
 
 
 @pod_rule(
@@ -109,6 +124,7 @@ def security_context_invalid(container: Container) -> Problems:
     failing="workerPod: {hostPID: true, shareProcessNamespace: true}",
     passing="workerPod: {shareProcessNamespace: true}",
     when=["securityContext", "hostUsers", "hostPID", "os"],
+    cases=(gated.HOST_NETWORK, gated.HOST_PROCESSES, gated.POD_POLICIES, gated.SECCOMP_IMAGE),
 )
 def pod_security_invalid(template: Template) -> Problems:
     spec, path = template.spec, template.spec_path
@@ -121,7 +137,8 @@ def pod_security_invalid(template: Template) -> Problems:
         yield Problem((*path, "shareProcessNamespace"), "cannot be combined with hostPID")
     for field in filter(spec.get, _HOST_NAMESPACES):
         if spec.get("hostUsers") is False:
-            yield Problem((*path, field), "cannot be combined with hostUsers: false")
+            basis = gated.HOST_NETWORK if field == "hostNetwork" else gated.HOST_PROCESSES
+            yield Problem((*path, field), "cannot be combined with hostUsers: false", basis=basis)
         for index, sysctl in enumerate(context.get("sysctls", ()) if field in _SYSCTLS_OF else ()):
             if _SYSCTLS_OF[field].match(sysctl.get("name", "")):
                 place = (*path, "securityContext", "sysctls", index, "name")

@@ -1,14 +1,30 @@
 """The head Service and the Serve Service."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
-from webhook.k8s.names import is_dns_1035_label, is_dns_subdomain
-from webhook.ray.pods.services import head_ports, serve_ports
+from webhook.k8s.names import is_dns_1035_label, is_dns_label, is_dns_subdomain
+from webhook.ray.pods.services import (
+    head_ports,
+    head_service,
+    own_serve_service,
+    serve_ports,
+    serve_service,
+)
 from webhook.ray.views import Cluster, Resource
+from webhook.rules.basis import KUBERAY, kuberay_from
+from webhook.rules.pod import gated
 from webhook.rules.pod.checks import between, each, holds, one_of, repeats, struct
-from webhook.rules.pod.grammars import DNS_LABEL, PORT_NUMBER, PROTOCOL, is_ip, label_map, port
+from webhook.rules.pod.grammars import (
+    CIDR,
+    DNS_LABEL,
+    PORT_NUMBER,
+    PROTOCOL,
+    is_ip,
+    label_map,
+    port,
+)
 from webhook.rules.pod.metadata import FINALIZERS, annotation_map
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, service_rule
 
@@ -24,18 +40,18 @@ _FOR_LOAD_BALANCERS = (
     "healthCheckNodePort",
 )
 
-
-def _is_cidr(text: str) -> bool:
-    address, _, bits = text.strip().partition("/")
-    most = 128 if ":" in address else 32
-    return (
-        is_ip(address) and bits.isascii() and bits.isdigit() and len(bits) < 9 and int(bits) <= most
-    )
+_JOBS_OWN = kuberay_from(1, 5, "a fixed address or node port in a RayJob's headService")
+_LEGAL_NAME = holds(is_dns_1035_label, "is not a legal name for a Service")
 
 
 def _is_routable(text: str) -> bool:
     local = ("127.", "169.254.", "224.0.0.", "fe80:", "ff02:")
     return is_ip(text) and text not in ("0.0.0.0", "::", "::1") and not text.startswith(local)
+
+
+def _name(name: str, path: FieldPath) -> Iterable[Problem]:
+    found = _LEGAL_NAME(name, path)
+    return gated.only_in(gated.SERVICE_NAME, found) if is_dns_label(name) else found
 
 
 def _target_port(value: int | str, path: FieldPath) -> Problems:
@@ -45,8 +61,7 @@ def _target_port(value: int | str, path: FieldPath) -> Problems:
 
 _SERVICE = struct(
     metadata=struct(
-        name=holds(is_dns_1035_label, "is not a legal name for a Service"),
-        labels=label_map,
+        name=_name,
         annotations=annotation_map,
         finalizers=FINALIZERS,
     ),
@@ -60,7 +75,7 @@ _SERVICE = struct(
         internalTrafficPolicy=_TRAFFIC_POLICY,
         ipFamilyPolicy=one_of("SingleStack", "PreferDualStack", "RequireDualStack"),
         ipFamilies=each(one_of("IPv4", "IPv6")),
-        loadBalancerSourceRanges=each(holds(_is_cidr, "is not a range such as 10.0.0.0/8")),
+        loadBalancerSourceRanges=each(lambda text, path: CIDR(text.strip(), path)),
     ),
 )
 _PORT = struct(
@@ -76,10 +91,12 @@ _PORT = struct(
     "head-service-invalid",
     ERROR,
     reason="KubeRay makes the head Service before any pod, from `headService`, the head's ports "
-    "and a port 8080 named metrics. If the API server refuses it, no pod is created.",
+    "and a port 8080 named metrics. If the API server refuses it, no pod is created. A RayJob or "
+    "RayService makes a second one, and is stuck without it.",
     fix="Correct the field. In headService, list only ports that the head container does not.",
     failing="head: {serviceType: Loadbalancer}",
     passing="head: {serviceType: LoadBalancer}",
+    cases=(gated.SERVICE_NAME, _JOBS_OWN),
 )
 def head_service_invalid(cluster: Cluster) -> Problems:
     head = cluster.head
@@ -94,6 +111,35 @@ def head_service_invalid(cluster: Cluster) -> Problems:
         if head.spec.get("serviceType") and not dig(given, "spec", "type"):
             yield from _TYPE(head.spec["serviceType"], (*head.path, "serviceType"))
         yield from _service(given, path, cluster, _derived_ports(cluster), _own_ports(given, path))
+        yield from _own_labels(given, path, head_service(cluster))
+        if cluster.embedded:
+            yield from _claimed_twice(given, path, cluster)
+
+
+def _own_labels(given: Obj, path: FieldPath, real: Obj | None) -> Problems:
+    """Those that KubeRay does not overwrite."""
+    own, final = dig(given, "metadata", "labels") or {}, dig(real, "metadata", "labels") or {}
+    kept = {key: value for key, value in own.items() if final.get(key, value) == value}
+    return label_map(kept, (*path, "metadata", "labels"))
+
+
+def _claimed_twice(given: Obj, path: FieldPath, cluster: Cluster) -> Problems:
+    """A RayJob or RayService makes a second head Service from the same description."""
+    spec = given.get("spec", {})
+    fixed = [
+        (*place, "nodePort") for each, place in _own_ports(given, path) if each.get("nodePort")
+    ]
+    for field in ("clusterIP", "clusterIPs", "healthCheckNodePort"):
+        if spec.get(field) and spec[field] not in ("None", ["None"]):
+            fixed.append((*path, "spec", field))
+    # A job takes a Service that has the name it wants for its own.
+    job = cluster.resource.job
+    if job and cluster.head_service_name == f"{job.name}-head-svc":
+        return
+    message = f"is fixed, but the {cluster.origin} and its cluster each make a Service with it"
+    for place in fixed:
+        hint = "Remove it. For a fixed address, add a Service of your own."
+        yield Problem(place, message, hint, basis=_JOBS_OWN if job else KUBERAY)
 
 
 @service_rule(
@@ -107,10 +153,15 @@ def head_service_invalid(cluster: Cluster) -> Problems:
     passing="kind: RayService\n"
     "spec: {serveService: {spec: {type: LoadBalancer, externalTrafficPolicy: Local}}}",
     when=["serveService"],
+    cases=(gated.SERVICE_NAME,),
 )
 def serve_service_invalid(resource: Resource) -> Problems:
-    if cluster := resource.cluster:
-        given, path = resource.spec["serveService"], ("spec", "serveService")
+    if (cluster := resource.cluster) and (given := own_serve_service(resource)) is not None:
+        path = ("spec", "serveService")
+        if dig(given, "metadata", "name") == cluster.service_name(f"{resource.name}-head-svc"):
+            message = "is the name of the head Service, so KubeRay makes no Serve Service"
+            yield Problem((*path, "metadata", "name"), message, "Rename it.", basis=KUBERAY)
+        yield from _own_labels(given, path, serve_service(cluster))
         # Where the head has serve ports, KubeRay keeps only those of the same names.
         kept = serve_ports(cluster)
         ports = [
@@ -158,7 +209,8 @@ def _clashing_ports(ports: Ports) -> Problems:
     for index in sorted({*repeats(numbers), *repeats(names)}):
         clashing, path = ports[index]
         message = f"repeats a name, or port {clashing.get('port')}, that the Service has already"
-        yield Problem(path, message, "Remove it or renumber it. Port 8080 must be named metrics.")
+        hint = "Remove it or renumber it. Port 8080 must be named metrics."
+        yield Problem(path, message, hint, basis=KUBERAY)
 
 
 def _against_type(spec: Obj, kind: str) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from webhook.ray.pods.templates import Template
 from webhook.ray.schema.shapes import shape_of
 from webhook.rules.pod.checks import (
     Check,
+    all_of,
     between,
     each,
     exactly_one,
@@ -73,16 +74,24 @@ def _quantities(amounts: Obj, path: FieldPath) -> Problems:
             yield from amount(value, (*path, name))
 
 
+def claim_size(size: object, path: FieldPath) -> Problems:
+    if (parse_quantity(size) or 0) <= 0:
+        yield Problem(path, "must be a quantity above 0", "Give the volume a size, such as 10Gi.")
+
+
 def _claim(spec: Obj, path: FieldPath) -> Problems:
-    modes = spec.get("accessModes", [])
-    if _ONCE_POD in modes and set(modes) != {_ONCE_POD}:
-        yield Problem((*path, "accessModes"), f"cannot have {_ONCE_POD} beside another mode")
     storage = spec.get("resources", {}).get("requests", {}).get("storage")
-    if (parse_quantity(storage) or 0) <= 0:
-        place = (*path, "resources", "requests", "storage")
-        yield Problem(place, "must be a quantity above 0", "Give the volume a size, such as 10Gi.")
+    return claim_size(storage, (*path, "resources", "requests", "storage"))
 
 
+def _alone(modes: list[str], path: FieldPath) -> Problems:
+    if _ONCE_POD in modes and set(modes) != {_ONCE_POD}:
+        yield Problem(path, f"cannot have {_ONCE_POD} beside another mode")
+
+
+ACCESS_MODES = all_of(
+    _alone, each(one_of("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", _ONCE_POD))
+)
 _NOT_ON_CLAIMS = refused("cannot be set on a claim's template")
 _DATA_SOURCE = struct(required=("name", "kind"))
 _CLAIM_TEMPLATE = struct(
@@ -97,7 +106,7 @@ _CLAIM_TEMPLATE = struct(
         _claim,
         required=("accessModes",),
         pointers=("volumeMode",),
-        accessModes=each(one_of("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", _ONCE_POD)),
+        accessModes=ACCESS_MODES,
         selector=LABEL_SELECTOR,
         resources=struct(limits=_quantities, requests=_quantities),
         storageClassName=DNS_NAME,

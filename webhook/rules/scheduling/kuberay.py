@@ -1,6 +1,7 @@
 """KubeRay's own integrations with batch schedulers."""
 
 from webhook.ray.views import Cluster, Job, labels
+from webhook.rules.basis import kuberay_from
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule, job_rule
 from webhook.rules.scheduling.choice import GANG_PATH
 from webhook.schedulers import SCHEDULERS, placement_of
@@ -60,6 +61,7 @@ def kuberay_gang_flawed(cluster: Cluster) -> Problems:
     failing="kind: RayJob\npolicy: {kuberay: {batchScheduler: kai}}",
     passing="kind: RayJob\npolicy: {kuberay: {batchScheduler: kai}}\n"
     "job: {submissionMode: HTTPMode}",
+    basis=kuberay_from(1, 5),
 )
 def kuberay_scheduler_refuses_job(job: Job) -> Problems:
     stated = job.resource.settings.kuberay.batch_scheduler
@@ -70,5 +72,5 @@ def kuberay_scheduler_refuses_job(job: Job) -> Problems:
     elif name == "kai" and job.submission_mode == "K8sJobMode":
         message = "is K8sJobMode, which KubeRay's KAI integration refuses"
         yield Problem((*job.path, "submissionMode"), message, "Use HTTPMode or SidecarMode.")
-    elif name == "scheduler-plugins":
-        yield Problem(("kind",), "is refused by KubeRay's scheduler-plugins integration")
+    elif name == "scheduler-plugins" or (name == "kai" and job.resource.kuberay < (1, 6)):
+        yield Problem(("kind",), f"is refused by KubeRay's {name} integration")

@@ -6,15 +6,19 @@ from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
 from webhook.base.wording import one_of, shown
 from webhook.k8s.duration import parse_duration
+from webhook.ray.pods.services import INCREMENTAL_UPGRADE
 from webhook.ray.views import Resource, labels
 from webhook.ray.views.feature_gates import feature_gate
+from webhook.rules.basis import KUBERAY, kuberay_from
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, service_rule
 
 _TIMEOUT = "ray.io/initializing-timeout"
 _SECONDS = re.compile(r"\+?0*[1-9][0-9]{0,17}")
-_INCREMENTAL = "NewClusterWithIncrementalUpgrade"
-_STRATEGIES = ("NewCluster", _INCREMENTAL, "None")
+_STRATEGIES = ("NewCluster", INCREMENTAL_UPGRADE, "None")
 _REDIS = "cluster: {gcsFaultToleranceOptions: {redisAddress: 'redis:6379'"
+
+_TIMEOUT_READ = kuberay_from(1, 5, f"a malformed {_TIMEOUT}")
+_STEP_ABOVE_SURGE = kuberay_from(1, 7, "stepSizePercent above maxSurgePercent")
 
 
 @service_rule(
@@ -25,12 +29,15 @@ _REDIS = "cluster: {gcsFaultToleranceOptions: {redisAddress: 'redis:6379'"
     fix="Correct or remove it.",
     failing=f"kind: RayService\nmetadata: {{annotations: {{{_TIMEOUT}: 10 minutes}}}}",
     passing=f"kind: RayService\nmetadata: {{annotations: {{{_TIMEOUT}: 10m}}}}",
+    basis=kuberay_from(1, 3),
+    cases=(_TIMEOUT_READ,),
 )
 def service_settings_invalid(resource: Resource) -> Problems:
     timeout = resource.annotations.get(_TIMEOUT)
     if timeout and (parse_duration(timeout) or 0) <= 0 and not _SECONDS.fullmatch(timeout):
         message = f"is {shown(timeout)}, which is not a positive duration"
-        yield Problem(("metadata", "annotations", _TIMEOUT), message, "Write it like 10m or 600.")
+        path = ("metadata", "annotations", _TIMEOUT)
+        yield Problem(path, message, "Write it like 10m or 600.", basis=_TIMEOUT_READ)
     name = ("headService", "metadata", "name")
     if (cluster := resource.cluster) and dig(cluster.head.spec, *name):
         yield Problem((*cluster.head.path, *name), "cannot be set in a RayService", "Remove it.")
@@ -45,13 +52,21 @@ def service_settings_invalid(resource: Resource) -> Problems:
     failing="kind: RayService\nspec: {upgradeStrategy: {type: RollingUpdate}}",
     passing="kind: RayService\nspec: {upgradeStrategy: {type: NewCluster}}",
     when=["upgradeStrategy"],
+    basis=KUBERAY,
+    cases=(_STEP_ABOVE_SURGE,),
 )
 def service_upgrade_invalid(resource: Resource) -> Problems:
     strategy, path = resource.spec["upgradeStrategy"], ("spec", "upgradeStrategy")
     kind = strategy.get("type", "None")
     if kind not in _STRATEGIES:
         yield Problem((*path, "type"), f"{shown(kind)} is not supported", one_of(kind, _STRATEGIES))
-    if kind != _INCREMENTAL or not feature_gate(resource, "RayServiceIncrementalUpgrade").enabled:
+    elif kind == INCREMENTAL_UPGRADE and resource.kuberay < (1, 5):
+        message = f"came in KubeRay 1.5; this is {resource.kuberay}"
+        yield Problem((*path, "type"), message, "Use NewCluster.")
+    if (
+        kind != INCREMENTAL_UPGRADE
+        or not feature_gate(resource, "RayServiceIncrementalUpgrade").enabled
+    ):
         return
     if resource.cluster and not resource.cluster.autoscaling:
         yield Problem((*path, "type"), "needs enableInTreeAutoscaling: true")
@@ -67,9 +82,9 @@ def _steps(options: Obj, path: FieldPath) -> Problems:
     if not 0 <= surge <= 100:
         yield Problem((*path, "maxSurgePercent"), f"is {surge}", "Use 0 to 100.")
     elif not 0 <= (step := options.get("stepSizePercent", 0)) <= surge:
-        yield Problem(
-            (*path, "stepSizePercent"), f"is {step}", f"Use 0 to maxSurgePercent, {surge}."
-        )
+        hint = f"Use 0 to maxSurgePercent, {surge}."
+        basis = _STEP_ABOVE_SURGE if 0 <= step <= 100 else None
+        yield Problem((*path, "stepSizePercent"), f"is {step}", hint, basis=basis)
     if options.get("intervalSeconds", 1) <= 0:
         yield Problem((*path, "intervalSeconds"), "must be above 0", "Use 1 or more.")
     if not options.get("gatewayClassName"):
