@@ -5,18 +5,21 @@ from collections.abc import Iterator
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from webhook.admission import Request
+from webhook.admission.old_version import validate_version
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
 from webhook.cli.checker import Checker, check_policy
 from webhook.cli.files import File
 from webhook.cli.manifests import Inputs, Manifest
-from webhook.cli.report import Located
-from webhook.policy import Policy
+from webhook.cli.report import Located, locate
+from webhook.policy import Policy, Settings
 from webhook.policyfile.parse import parse_policy
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import expand, places_in
 from webhook.rules.offline.written import policy_rule
 from webhook.rules.rule import Rule
+from webhook.rules.updates.old_version import version_drops_fields
 from webhook.yamlreader import Document, DuplicateKey, read_documents
 
 _TAG = "tag:yaml.org,2002:"
@@ -25,6 +28,9 @@ _NO_FOLDING = 10_000
 
 def findings_of(rule: Rule, text: str) -> list[Located]:
     example = expand(text)
+    if rule is version_drops_fields and example.old:  # Only the webhook can see this one.
+        request = Request(example.manifest, example.manifest, "default", Settings())
+        return locate(_manifest(example.manifest), validate_version(request, example.old.manifest))
     if rule.scope is policy_rule:
         verdict = check_policy(_manifest(example.policy or {}))
     else:

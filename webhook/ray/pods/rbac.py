@@ -1,7 +1,4 @@
-"""The identity and rights of a cluster's autoscaler.
-
-KubeRay's Role is wider: it covers every RayCluster in the namespace, and always allows resizing.
-"""
+"""The identity and rights of a cluster's autoscaler."""
 
 from webhook.base.objects import Obj
 from webhook.ray.views import Cluster, labels
@@ -10,7 +7,7 @@ _RBAC = "rbac.authorization.k8s.io"
 RESIZE_IN_PLACE = "ray.io/ippr"
 
 
-def build_rbac(cluster: Cluster) -> list[Obj]:
+def build_rbac(cluster: Cluster, *, standalone: bool = True) -> list[Obj]:
     """ServiceAccount (unless the head names its own), Role and RoleBinding, under autoscaling."""
     if not cluster.autoscaling:
         return []
@@ -23,20 +20,9 @@ def build_rbac(cluster: Cluster) -> list[Obj]:
         }
         return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
 
-    rules = [
-        {"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list", "watch", "patch"]},
-        {
-            "apiGroups": ["ray.io"],
-            "resources": ["rayclusters"],
-            "resourceNames": [cluster.name],
-            "verbs": ["get", "patch"],
-        },
-    ]
-    if RESIZE_IN_PLACE in cluster.annotations:
-        rules.append({"apiGroups": [""], "resources": ["pods/resize"], "verbs": ["patch"]})
     account = {"name": cluster.autoscaler_service_account, "namespace": cluster.namespace}
     grant = [
-        new(f"{_RBAC}/v1", "Role", rules=rules),
+        new(f"{_RBAC}/v1", "Role", rules=_rules(cluster, standalone)),
         new(
             f"{_RBAC}/v1",
             "RoleBinding",
@@ -47,3 +33,16 @@ def build_rbac(cluster: Cluster) -> list[Obj]:
     if cluster.head.pod_spec.get("serviceAccountName"):
         return grant
     return [new("v1", "ServiceAccount"), *grant]
+
+
+def _rules(cluster: Cluster, standalone: bool) -> list[Obj]:
+    """Ours are narrower than KubeRay's: one RayCluster, and resizing only where it is asked for."""
+    patches = standalone or not (1, 3) <= cluster.kuberay < (1, 5)
+    verbs = ["get", "list", "watch", *["patch"] * patches]
+    pods = {"apiGroups": [""], "resources": ["pods"], "verbs": verbs}
+    resize = {"apiGroups": [""], "resources": ["pods/resize"], "verbs": ["patch"]}
+    ray = {"apiGroups": ["ray.io"], "resources": ["rayclusters"], "verbs": ["get", "patch"]}
+    if not standalone:
+        return [pods, *[resize] * (cluster.kuberay >= (1, 5)), ray]
+    resizes = RESIZE_IN_PLACE in cluster.annotations
+    return [pods, ray | {"resourceNames": [cluster.name]}, *[resize] * resizes]
