@@ -72,9 +72,18 @@ def test_scaling_up_a_group_that_cannot_start_is_a_new_error():
     assert [(each.rule, each.severity) for each in found] == [("container-invalid", "error")]
 
 
-def test_an_object_that_is_being_deleted_is_never_judged():
-    dying = with_value(BROKEN, ("metadata", "deletionTimestamp"), "2026-01-01T00:00:00Z")
-    assert admit(with_value(dying, (*GROUP, "numOfHosts"), 0), dying)[1] == []
+@pytest.mark.parametrize(
+    ("hosts", "finalizers", "errors"),
+    [(1, ["a"], set()), (0, [], set()), (0, ["a"], {"num-of-hosts"})],
+)
+def test_an_object_that_is_being_deleted_is_judged_if_a_new_spec_stays(hosts, finalizers, errors):
+    dying = manifest(
+        metadata={"deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["a", "b"]},
+        worker={"numOfHosts": 1},
+    )
+    edited = with_value(dying, ("metadata", "finalizers"), finalizers)
+    _, found = admit(with_value(edited, (*GROUP, "numOfHosts"), hosts), dying)
+    assert {each.rule for each in found if each.severity == "error"} == errors
 
 
 @pytest.mark.parametrize(

@@ -84,37 +84,6 @@ def test_what_render_shows_is_strictly_accepted_and_is_what_gets_made(gate, name
         assert made["metadata"]["ownerReferences"][0]["uid"] == cluster["metadata"]["uid"]
 
 
-@pytest.mark.parametrize(
-    ("scheduler", "kind", "small", "large", "suspended"),
-    [
-        ("volcano", VOLCANO, {"ray-demo-pg": 2}, {"ray-demo-pg": 4}, {"ray-demo-pg": 0}),
-        ("scheduler-plugins", COSCHEDULING, {"demo": 2}, {"demo": 4}, {}),
-        (
-            "koordinator",
-            KOORDINATOR,
-            {"ray-demo-headgroup": 1, "ray-demo-workers": 1},
-            {"ray-demo-headgroup": 1, "ray-demo-workers": 3},
-            {},
-        ),
-    ],
-)
-def test_pod_groups_follow_the_cluster_s_life(
-    gate, namespace, scheduler, kind, small, large, suspended
-):
-    cluster = gate.create(on(scheduler), namespace)
-    for change, expected in (
-        (lambda: None, small),
-        (lambda: resize(gate, cluster, replicas=3), large),
-        (lambda: gate.patch(cluster, {"spec": {"suspend": True}}), suspended),
-        (lambda: gate.patch(cluster, {"spec": {"suspend": False}}), large),
-        (lambda: gate.delete(cluster), {}),
-    ):
-        change()
-        eventually(lambda wanted=expected: minimums(gate, kind, namespace) == wanted)
-        if expected is suspended:
-            assert not any(each["spec"].get("minResources") for each in gate.list(kind, namespace))
-
-
 def test_an_emptied_group_leaves_koordinator_s_bundle(gate, namespace):
     def bundles():
         annotations = (

@@ -142,15 +142,6 @@ def test_recreate_restarts_on_an_edit_but_not_on_scaling(run):
     eventually(lambda: len(cluster.names() - first) == 3)
 
 
-def test_workers_above_the_minimum_wait_until_a_koordinator_gang_is_bound(gate, run):
-    labels = {"labels": {"ray.io/scheduler-name": "koordinator"}}
-    cluster = run(metadata=labels, cluster=AUTOSCALED, worker={"replicas": 3})
-    eventually(lambda: "WaitingForGang" in cluster.events())
-    cluster.wait_for(workers=1)
-    bind(gate.plane, cluster.pods("headgroup")[0])
-    cluster.wait_for(workers=3)
-
-
 def test_a_refusal_shows_in_the_status_and_holds_up_no_other_cluster(gate, namespace, run):
     label = {"pod-security.kubernetes.io/enforce": "restricted"}
     strict = gate.plane.create_namespace(labels=label)

@@ -1,7 +1,7 @@
 """Whatever is admitted, the pods that will exist can meet every minimum that we set.
 
 This reads only what a scheduler would: pods and PodGroups. It counts pods by KubeRay's own rule,
-with the autoscaler at its lowest.
+with the autoscaler at its lowest. Gangs that need gates are in tests/reconcile/plan/test_gangs.py.
 """
 
 import json
@@ -50,17 +50,6 @@ def check_totals(key, pods, pod_groups):
         assert tasks >= Counter(spec.get("minTaskMember", {}))
 
 
-def check_koordinator(pods, pod_groups):
-    key = "pod-group.scheduling.sigs.k8s.io"
-    check_totals(key, pods, pod_groups)
-    with_pods = {f"default/{marks(pod).get(key)}" for pod in pods}
-    for each in pod_groups:
-        assert (
-            set(json.loads(each["metadata"]["annotations"].get(f"{KOORDINATOR}/groups", "[]")))
-            <= with_pods
-        )
-
-
 def check_yunikorn(pods, _):
     members = Counter(marks(pod).get("yunikorn.apache.org/task-group-name") for pod in pods)
     for pod in pods:
@@ -71,8 +60,6 @@ def check_yunikorn(pods, _):
 
 CHECKS = {
     "volcano": lambda *objects: check_totals("scheduling.k8s.io/group-name", *objects),
-    "scheduler-plugins": lambda *objects: check_totals("scheduling.x-k8s.io/pod-group", *objects),
-    "koordinator": check_koordinator,
     "yunikorn": check_yunikorn,
 }
 

@@ -82,10 +82,18 @@ def pods_of(cluster):
     return {each.name: mutate_pod_of(cluster, build_pod(each)) for each in cluster.groups}
 
 
+def gates(pod):
+    return [gate["name"] for gate in pod["spec"].get("schedulingGates", ())]
+
+
 @both
 def test_volcano(obj, floors, total):
     cluster = stored(obj, default="volcano", queue={"default": "research"})
     (pod_group,) = companion_objects(cluster)
+    replicas = pod_group["spec"].pop("subGroupPolicy", [])
+    assert [(each["subGroupSize"], each["minSubGroups"]) for each in replicas] == [(4, 1)] * (
+        "gpu" in floors
+    )
     assert pod_group["spec"] == {
         "minMember": sum(floors.values()),
         "minResources": total,
@@ -103,18 +111,18 @@ def test_scheduler_plugins(obj, floors, total):
     cluster = stored(obj, default="scheduler-plugins")
     (pod_group,) = companion_objects(cluster)
     assert pod_group["spec"] == {"minMember": sum(floors.values()), "minResources": total}
-    for pod in pods_of(cluster).values():
-        assert pod["metadata"]["labels"]["scheduling.x-k8s.io/pod-group"] == "demo"
+    for name, pod in pods_of(cluster).items():
+        placed = pod["metadata"]["labels"].get("scheduling.x-k8s.io/pod-group"), gates(pod)
+        assert placed == (("demo", []) if name in floors else (None, ["raygate.io/gang"]))
 
 
 @both
 def test_koordinator_with_pod_groups(obj, floors, total):
     cluster = stored(obj, default="koordinator")
     bundle = [f"default/ray-demo-{name}" for name in floors]
-    for each, pod_group in zip(cluster.groups, companion_objects(cluster), strict=True):
-        listed = json.loads(pod_group["metadata"]["annotations"].get(f"{KOORDINATOR}/groups", "[]"))
-        assert pod_group["spec"] == {"minMember": floors.get(each.name, 0)}
-        assert listed == (bundle if each.name in floors else [])
+    for each, pod_group in zip(floors.values(), companion_objects(cluster), strict=True):
+        assert pod_group["spec"] == {"minMember": each}
+        assert json.loads(pod_group["metadata"]["annotations"][f"{KOORDINATOR}/groups"]) == bundle
 
 
 @both
@@ -122,9 +130,10 @@ def test_koordinator_with_annotations(obj, floors, total):
     cluster = stored(obj, default="koordinator", koordinator={"via": "annotations"})
     assert companion_objects(cluster) == []
     for name, pod in pods_of(cluster).items():
-        annotations, floor = pod["metadata"]["annotations"], str(floors.get(name, 0))
-        assert annotations[f"{KOORDINATOR}/min-available"] == floor
-        assert pod["metadata"]["labels"]["pod-group.scheduling.sigs.k8s.io/min-available"] == floor
+        annotations, floor = pod["metadata"]["annotations"], str(floors.get(name, ""))
+        assert annotations.get(f"{KOORDINATOR}/min-available", "") == floor
+        labels = pod["metadata"]["labels"]
+        assert labels.get("pod-group.scheduling.sigs.k8s.io/min-available", "") == floor
         listed = json.loads(annotations.get(f"{KOORDINATOR}/groups", "[]"))
         assert listed == [f"default/ray-demo-{each}" for each in floors if name in floors]
 
@@ -172,3 +181,24 @@ def test_kueue(obj, counts, total):
     sets = kueue.pod_sets(stored(obj).resource)
     assert [each.pods for each in sets] == counts
     assert as_quantities(kueue.charge(sets)) == total
+
+
+def test_with_the_loop_off_no_pod_is_gated():
+    settings = settings_of({"scheduler": {"default": "koordinator"}, "reconcile": "off"})
+    cluster = stored_cluster(admit(SCALING, settings=settings)[0], settings)
+    pods = [mutate_pod_of(cluster, build_pod(each, 5)) for each in cluster.workers]
+    assert list(map(gates, pods)) == [[], []]
+    assert [pod["metadata"]["annotations"].get(f"{KOORDINATOR}/name") for pod in pods] == [
+        "ray-demo-gpu",
+        None,
+    ]
+
+
+def test_a_resumed_cluster_is_a_new_application_to_yunikorn():
+    settings = settings_of({"scheduler": {"default": "yunikorn"}})
+    versions = [admit(manifest(), settings=settings)[0]]
+    for suspend in (True, False):
+        versions.append(admit(manifest(cluster={"suspend": suspend}), versions[-1], settings)[0])
+    heads = (pods_of(stored_cluster(each, settings))["headgroup"] for each in versions)
+    first, suspended, resumed = (pod["metadata"]["labels"]["applicationId"] for pod in heads)
+    assert first == suspended != resumed

@@ -3,9 +3,9 @@
 from webhook.admission.request import Request
 from webhook.base.objects import Obj, editable_metadata, without_added_empties
 from webhook.mutations.cluster_defaults import fill_autoscaler_options, fill_empty_values
-from webhook.mutations.record import record_choice, restore_choice
-from webhook.ray.views import Cluster
-from webhook.schedulers.decision import changed_labels, recorded_choice
+from webhook.mutations.record import record_choice, record_start, restore_choice
+from webhook.ray.views import Cluster, Resource
+from webhook.schedulers.decision import changed_labels, choice_of, recorded_choice
 
 
 def mutate(request: Request) -> Obj:
@@ -16,25 +16,37 @@ def mutate(request: Request) -> Obj:
         return obj
     resource, faults = request.view(obj, stored=request.old is not None)
     cluster = resource.cluster
-    if cluster is None or any(fault.kind == "type" for fault in faults):
+    ill_typed = any(fault.kind == "type" for fault in faults)
+    if cluster is None or ill_typed or any(path[0] == "metadata" for path in resource.unread):
         return obj
     old = request.old and request.view(request.old, stored=True)[0].cluster
     edited = {**obj, "metadata": editable_metadata(obj), "spec": dict(obj["spec"])}
     if old:
         restore_choice(edited["metadata"], old)
+    else:
+        record_choice(edited["metadata"], cluster)
     # Audit mode adds nothing, but a running cluster keeps what it was given before.
-    if not old or (settings.mode != "audit" and _chooses_again(old, edited, request)):
-        record_choice(edited["metadata"], _cluster(edited, request) if old else cluster)
-    if settings.mode != "audit" or (old and recorded_choice(old)):
+    if old and settings.mode != "audit" and _chooses_again(old, edited, request):
+        record_choice(edited["metadata"], _cluster(edited, request), choice_of(old).start.number)
+    if (settings.mode != "audit" or (old and recorded_choice(old))) and _takes_defaults(resource):
         fill_empty_values(edited["spec"], cluster)
         fill_autoscaler_options(edited, cluster, old or None)
+    if old and choice_of(old).gang:
+        record_start(edited["metadata"], old, _cluster(edited, request))
     return without_added_empties(edited, obj)
+
+
+def _takes_defaults(resource: Resource) -> bool:
+    """Whether the spec, its groups and its autoscalerOptions have the shapes that we know."""
+    return not any(
+        len(path) <= (3 if path[1:2] == ("workerGroupSpecs",) else 2) for path in resource.unread
+    )
 
 
 def _chooses_again(old: Cluster, edited: Obj, request: Request) -> bool:
     """Only a cluster without pods can change hands."""
-    suspended = old.suspended or edited["spec"].get("suspend")
-    return bool(suspended and changed_labels(old, _cluster(edited, request)))
+    new = _cluster(edited, request)
+    return (old.suspended or new.suspended) and bool(changed_labels(old, new))
 
 
 def _cluster(obj: Obj, request: Request) -> Cluster:

@@ -8,6 +8,7 @@ from webhook.base.findings import Finding, Severity
 from webhook.base.objects import Obj
 from webhook.policy import Settings
 from webhook.ray.schema import Normaliser, normalise
+from webhook.ray.schema.canonical import differs
 from webhook.ray.views import Resource
 from webhook.rules.engine import find_problems, find_update_problems
 from webhook.rules.ruleset import RuleSet
@@ -20,7 +21,7 @@ def validate(request: Request, rules: RuleSet) -> list[Finding]:
     """Any error denies the request, unless the mode is `audit`."""
     updating = request.old is not None
     resource, faults = request.view(request.obj, stored=updating)
-    if updating and resource.metadata.get("deletionTimestamp"):
+    if request.old is not None and _only_ends_it(request.old, request.obj, resource):
         return []
     found = find_problems(rules, resource, faults)
     if request.old is None:
@@ -46,6 +47,13 @@ def audit(
     """How a stored object stands against today's rules and policy, whatever the mode."""
     resource, faults = view(obj, settings, "", normaliser, stored=True)
     return to_findings(find_problems(rules, resource, faults), resource)
+
+
+def _only_ends_it(old: Obj, new: Obj, resource: Resource) -> bool:
+    """A RayCronJob that is being deleted goes on firing, for as long as a finalizer holds it."""
+    if not resource.metadata.get("deletionTimestamp"):
+        return False
+    return not resource.metadata.get("finalizers") or not differs(old, new, resource.kind, "spec")
 
 
 def _denies(findings: list[Finding]) -> bool:

@@ -35,3 +35,5 @@ class Finding:
     message: str
     hint: str
     edits: Edits = ()
+    inside: FieldPath = ()
+    """Where the path holds YAML as text: the place in that YAML."""

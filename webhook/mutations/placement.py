@@ -1,9 +1,18 @@
 """Hands a pod to its cluster's scheduler, queue and gang."""
 
-from webhook.base.objects import Obj
-from webhook.ray.views import Group
+from webhook.base.objects import Obj, named
+from webhook.ray.pods.containers import extend_if_absent
+from webhook.ray.views import Group, labels
+from webhook.ray.views.conditions import HEAD_READY, has_condition
 from webhook.schedulers import placement_of
-from webhook.schedulers.protocol import DEFAULT_SCHEDULER_NAME, PodMetadata, entries
+from webhook.schedulers.protocol import (
+    DEFAULT_SCHEDULER_NAME,
+    NATIVE_GANG_FIELDS,
+    Placement,
+    PodMetadata,
+    entries,
+)
+from webhook.schedulers.roles import GATE, ROLE, START, Role
 
 
 def place_pod(pod: Obj, group: Group) -> None:
@@ -15,8 +24,38 @@ def place_pod(pod: Obj, group: Group) -> None:
     pod["spec"]["schedulerName"] = choice.scheduler_name
     if choice.queue and not any(entries(metadata, scheduler.queue_keys)):
         _fill(metadata, scheduler.queue_metadata(choice.queue))
-    if not placement.outside_reason(group) and not any(entries(metadata, placement.gang_keys)):
-        _fill(metadata, scheduler.pod_metadata(placement, group))
+    if placement.outside_reason(group) or any(entries(metadata, placement.gang_keys)):
+        return
+    gang = placement.at_start
+    role = _first_role(gang, group, pod)
+    if role is Role.HELD:
+        extend_if_absent(pod["spec"], "schedulingGates", {"name": GATE})
+    for key in (ROLE, START):
+        metadata["annotations"].pop(key, None)
+    replica = metadata["labels"].get(labels.REPLICA_NAME, "")
+    _fill(metadata, gang.pod_metadata(group, role, replica))
+
+
+def _first_role(gang: Placement, group: Group, pod: Obj) -> Role:
+    """From the pod and its cluster alone. The loop, which sees all pods, corrects it."""
+    pod_labels, floor = pod["metadata"]["labels"], gang.floors.get(group.name, 0)
+    index = pod_labels.get(labels.REPLICA_INDEX, "")
+    if index.isdecimal() and not group.is_head:
+        in_floor = int(index[:10]) * group.num_of_hosts < floor
+    else:
+        in_floor = floor > 0 and group.desired_pods <= floor
+    is_replica = group.num_of_hosts > 1 and labels.REPLICA_NAME in pod_labels
+    # The API server refuses a gate on a pod that names its node.
+    if gang.holds_surplus and gang.floors and not pod["spec"].get("nodeName"):
+        # In a gang that has started, a replacement's hosts would bind one by one.
+        replaces = is_replica and has_condition(gang.cluster.resource.obj, HEAD_READY)
+        is_held = named(pod["spec"].get("schedulingGates"), GATE)
+        return Role.FLOOR if in_floor and not (replaces or is_held) else Role.HELD
+    if in_floor:
+        return Role.FLOOR
+    # With no loop to move it later, a group that has a floor needs all its pods in one gang.
+    alone = is_replica and not floor and gang.scheduler.reads_floors_once(gang.choice)
+    return Role.REPLICA if alone else Role.SURPLUS
 
 
 def _is_anothers(spec: Obj, group: Group, ours: str) -> bool:
@@ -25,7 +64,7 @@ def _is_anothers(spec: Obj, group: Group, ours: str) -> bool:
     return (
         group.pod_spec.get("schedulerName") not in (None, "", ours)
         or spec.get("schedulerName") not in (None, "", ours, DEFAULT_SCHEDULER_NAME)
-        or "schedulingGroup" in spec
+        or any(field in spec for field in NATIVE_GANG_FIELDS)
     )
 
 

@@ -101,12 +101,31 @@ class PodDefaults:
     tolerations: list[Obj] = field(default_factory=list)
     node_selector: dict[str, str] = field(default_factory=dict)
     priority_class_name: str = ""
+    runtime_class_name: str = ""
+    image_pull_secrets: list[Obj] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class GroupMatch:
+    """A group matches if all that is given holds."""
+
+    role: Literal["head", "worker"] | None = None
+    requests: tuple[str, ...] = ()
+    """Patterns, such as `nvidia.com/*`. Its template must ask for a resource that matches one."""
+
+
+@dataclass(frozen=True, slots=True)
+class GroupDefaults:
+    match: GroupMatch = GroupMatch()
+    pod: PodDefaults = field(default_factory=PodDefaults)
 
 
 @dataclass(frozen=True, slots=True)
 class Defaults:
     autoscaler: AutoscalerDefaults = field(default_factory=AutoscalerDefaults)
     pod: PodDefaults = field(default_factory=PodDefaults)
+    groups: tuple[GroupDefaults, ...] = ()
+    """Every entry that matches applies. The first to set a value wins, and `pod` comes last."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from webhook.policy.model import ReconcileMode, Settings
+from webhook.policy.kuberay import Versions
+from webhook.policy.model import Mode, ReconcileMode, Settings
+
+_NO_VERSIONS = Versions()
 
 
 def matches_any(text: str, patterns: Iterable[str]) -> bool:
@@ -56,7 +59,12 @@ class Policy:
         return self.settings
 
     def overridden(
-        self, *, scheduler: str | None = None, reconcile: ReconcileMode | None = None
+        self,
+        *,
+        scheduler: str | None = None,
+        reconcile: ReconcileMode | None = None,
+        mode: Mode | None = None,
+        versions: Versions = _NO_VERSIONS,
     ) -> "Policy":
         """With flags applied. A namespace's entry that names a default scheduler keeps it."""
 
@@ -64,7 +72,13 @@ class Policy:
             chosen = settings.scheduler
             if scheduler and not keeps_scheduler:
                 chosen = replace(chosen, default=scheduler)
-            return replace(settings, scheduler=chosen, reconcile=reconcile or settings.reconcile)
+            return replace(
+                settings,
+                scheduler=chosen,
+                reconcile=reconcile or settings.reconcile,
+                mode=mode or settings.mode,
+                kuberay=settings.kuberay.knowing(versions),
+            )
 
         overrides = (
             each._replace(settings=apply(each.settings, each.names_scheduler))

@@ -70,7 +70,9 @@ def unknown_key(key: str, known: list[str]) -> str:
 def _keys_at(model: type[BaseModel], path: FieldPath) -> list[str]:
     root = schema = model.model_json_schema()
     for step in path:
-        schema = schema["properties"][step]
+        schema = schema["items"] if isinstance(step, int) else schema["properties"][step]
+        if "$ref" not in schema:
+            continue
         schema = root["$defs"][schema["$ref"].rpartition("/")[2]]
     return list(schema["properties"])
 

@@ -9,7 +9,7 @@ from webhook.base.wording import shown
 from webhook.k8s.duration import parse_duration
 from webhook.k8s.names import is_dns_subdomain, is_label_key, is_label_value
 from webhook.k8s.quantity import parse_quantity
-from webhook.policy.model import Defaults, Limits, SchedulerSettings, Settings
+from webhook.policy.model import Defaults, Limits, PodDefaults, SchedulerSettings, Settings
 from webhook.policyfile.choices import unless_among
 from webhook.policyfile.document import Fault
 from webhook.policyfile.kuberay import kuberay_faults
@@ -17,6 +17,7 @@ from webhook.ray.schema import normalise, unknown_fields
 from webhook.ray.views import Resource
 from webhook.rules.engine import find_problems
 from webhook.rules.examples import example_from, places_in
+from webhook.rules.retired import RETIRED
 from webhook.rules.ruleset import RuleSet
 from webhook.rules.severity import to_findings
 from webhook.schedulers import SCHEDULERS
@@ -27,12 +28,15 @@ _PLAIN_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 def value_faults(settings: Settings, rules: RuleSet) -> Iterator[Fault]:
     """Paths are relative to the settings."""
     for name in settings.rules:
-        yield from unless_among(name, rules, ("rules", name), "a rule")
+        yield from unless_among(name, [*rules, *RETIRED], ("rules", name), "a rule")
     yield from _scheduler_faults(settings.scheduler)
     yield from _limit_faults(settings.limits)
     yield from kuberay_faults(settings.kuberay)
     if settings.defaults != Defaults():
-        yield from _default_faults(settings.defaults, rules)
+        defaults = settings.defaults
+        yield from _default_faults(defaults.pod, defaults.autoscaler.as_options(), (), rules)
+        for index, entry in enumerate(defaults.groups):
+            yield from _default_faults(entry.pod, {}, ("groups", index), rules)
 
 
 def _scheduler_faults(settings: SchedulerSettings) -> Iterator[Fault]:
@@ -64,9 +68,10 @@ def _limit_faults(limits: Limits) -> Iterator[Fault]:
             yield path, "is a name that no pod can request; use cpu, memory or nvidia.com/gpu"
 
 
-def _default_faults(defaults: Defaults, rules: RuleSet) -> Iterator[Fault]:
+def _default_faults(
+    pod: PodDefaults, options: Obj, at: FieldPath, rules: RuleSet
+) -> Iterator[Fault]:
     """Write them into a valid cluster, and see what the rules make of it."""
-    pod, options = defaults.pod, defaults.autoscaler.as_options()
     example: Obj = {
         "cluster": {"enableInTreeAutoscaling": True, "autoscalerOptions": options},
         "head": {"template": {"metadata": {"labels": pod.labels, "annotations": pod.annotations}}},
@@ -74,6 +79,8 @@ def _default_faults(defaults: Defaults, rules: RuleSet) -> Iterator[Fault]:
             "tolerations": pod.tolerations,
             "nodeSelector": pod.node_selector,
             "priorityClassName": pod.priority_class_name,
+            "runtimeClassName": pod.runtime_class_name or None,
+            "imagePullSecrets": pod.image_pull_secrets,
         },
         "headContainer": {"env": pod.env},
     }
@@ -83,12 +90,12 @@ def _default_faults(defaults: Defaults, rules: RuleSet) -> Iterator[Fault]:
     findings = to_findings(find_problems(rules, resource, faults), resource)
     for finding in findings:
         if finding.severity is Severity.ERROR:
-            yield _in_policy(finding.path), f"{finding.message}. {finding.hint}"
+            yield _in_policy(finding.path, at), f"{finding.message}. {finding.hint}"
     for fault in unknown_fields(manifest):
-        yield _in_policy(fault.path), f"is not a field that Kubernetes has. {fault.hint}"
+        yield _in_policy(fault.path, at), f"is not a field that Kubernetes has. {fault.hint}"
 
 
-def _in_policy(path: FieldPath) -> FieldPath:
+def _in_policy(path: FieldPath, at: FieldPath) -> FieldPath:
     places = places_in("RayCluster")
     origins = (
         (("spec", "autoscalerOptions"), "autoscaler"),
@@ -98,5 +105,5 @@ def _in_policy(path: FieldPath) -> FieldPath:
     )
     for prefix, key in origins:
         if path[: len(prefix)] == prefix:
-            return ("defaults", key, *path[len(prefix) :])
-    return ("defaults",)
+            return ("defaults", *at, key, *path[len(prefix) :])
+    return ("defaults", *at)

@@ -8,6 +8,7 @@ An example is YAML that says how a manifest differs from a minimal valid one. It
 - `head` and `worker` (the one group), `headPod` and `workerPod` (their pod specs), and
   `headContainer` and `workerContainer` (their Ray containers);
 - `policy`, the spec of the policy to judge it under;
+- `live`, the objects that are in the cluster, for a rule of `check --live`;
 - `old`, the example before an update, itself an edit to the minimal manifest.
 
 Maps merge, lists replace, and null removes a field.
@@ -32,6 +33,7 @@ class Example:
     policy: Obj | None
     """A whole Policy document."""
     old: "Example | None"
+    live: list[Obj]
 
 
 def expand(text: str) -> Example:
@@ -42,6 +44,7 @@ def example_from(fields: Obj) -> Example:
     fields = dict(fields)
     kind = fields.pop("kind", "RayCluster")
     spec, old = fields.pop("policy", None), fields.pop("old", None)
+    live = fields.pop("live", [])
     manifest = _minimal(kind)
     for key, edit in fields.items():
         target: Any = manifest
@@ -53,6 +56,7 @@ def example_from(fields: Obj) -> Example:
         manifest,
         None if spec is None else policy,
         None if old is None else example_from({"kind": kind, **old}),
+        live,
     )
 
 

@@ -23,7 +23,9 @@ def with_severities(
 
 def as_finding(rule: Rule, problem: Problem, severity: Severity) -> Finding:
     hint = problem.hint or rule.fix
-    return Finding(rule.name, severity, problem.path, problem.message, hint, problem.edits)
+    return Finding(
+        rule.name, severity, problem.path, problem.message, hint, problem.edits, problem.inside
+    )
 
 
 def to_findings(found: Found, resource: Resource) -> list[Finding]:

@@ -1,7 +1,6 @@
 """How a cluster is scheduled, and the annotation that records it."""
 
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import orjson
 
@@ -10,7 +9,16 @@ VIA_PODS = "annotations"
 VIA_KUBERAY = "kuberay"
 
 _KEYS = ("scheduler", "gang", "queue", "via", "mode", "waitingTime", "schedulerName")
-_LONGEST_RECORD = 1024
+_START_KEYS = ("start", "floors", "priorityClassName")
+
+
+class Start(NamedTuple):
+    """One run of a cluster, from its creation, a resume or a restart. Each is a gang of its own."""
+
+    number: int = 0
+    floors: dict[str, int] | None = None
+    """The pods of each group that it began with. Format version 1 did not record them."""
+    priority_class: str = ""
 
 
 class Choice(NamedTuple):
@@ -24,25 +32,35 @@ class Choice(NamedTuple):
     mode: str = ""
     waiting_time: str = ""
     scheduler_name: str = ""
+    start: Start = Start()
 
     def as_record(self) -> str:
-        stated = {key: value for key, value in zip(_KEYS, self, strict=True) if value != ""}
+        stated = _stated(_KEYS, self) | _stated(_START_KEYS, self.start)
+        if stated.get("start") == 0:
+            del stated["start"]
         return orjson.dumps(stated).decode()
 
 
 def read_record(record: str | None) -> Choice | None:
     """None if there is none, or it is not one of ours. Keys of a later release are ignored."""
-    return _read(record) if record and len(record) <= _LONGEST_RECORD else None
-
-
-@lru_cache(maxsize=256)
-def _read(record: str) -> Choice | None:
     try:
-        stated = orjson.loads(record)
+        stated = orjson.loads(record or "")
     except orjson.JSONDecodeError:
         return None
     if not isinstance(stated, dict) or "scheduler" not in stated:
         return None
-    values = [stated.get(key, unset) for key, unset in zip(_KEYS, Choice(), strict=True)]
-    well_typed = all(type(a) is type(b) for a, b in zip(values, Choice(), strict=True))
-    return Choice(*values) if well_typed else None
+    values: list[Any] = list(map(stated.get, _KEYS, Choice()))
+    start = Start(*map(stated.get, _START_KEYS, Start()))
+    typed = zip((*values, start.number, start.priority_class), (*Choice()[:-1], 0, ""), strict=True)
+    if all(type(value) is type(unset) for value, unset in typed):
+        return Choice._make([*values, start._replace(floors=as_floors(start.floors))])
+    return None
+
+
+def as_floors(stated: object) -> dict[str, int] | None:
+    is_floors = isinstance(stated, dict) and all(type(each) is int for each in stated.values())
+    return cast("dict[str, int]", stated) if is_floors else None
+
+
+def _stated(keys: tuple[str, ...], values: tuple[object, ...]) -> dict[str, object]:
+    return {key: each for key, each in zip(keys, values, strict=False) if each not in ("", None)}

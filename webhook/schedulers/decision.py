@@ -75,7 +75,7 @@ def gang_of(cluster: Cluster) -> Placement | None:
 def companion_objects(cluster: Cluster) -> list[Obj]:
     """The PodGroups that must exist for the cluster's pods to be scheduled."""
     placement = placement_of(cluster)
-    if placement.choice.via != VIA_POD_GROUP or not placement.members:
+    if placement.choice.via != VIA_POD_GROUP or cluster.suspended or not placement.members:
         return []
     return placement.scheduler.pod_groups(placement)
 

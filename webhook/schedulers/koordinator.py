@@ -1,8 +1,8 @@
 """Koordinator: one gang for each group, bundled so that they start together.
 
-A listed gang that has no pod blocks its whole bundle, even at a minimum of 0, so a group that may
-be empty stays outside. Pod annotations are read once for the life of a gang; a PodGroup is read
-again on every update.
+A listed gang that has no pod blocks its whole bundle, and of a gang whose minimum is 0 only one or
+two pods are ever woken, so a group without a floor has no gang. Pod annotations are read once for
+the life of a gang; a PodGroup is read again on every update.
 """
 
 import math
@@ -12,11 +12,12 @@ import orjson
 from webhook.base.memo import once
 from webhook.base.objects import Obj
 from webhook.k8s.duration import parse_duration
-from webhook.k8s.names import generated_name
+from webhook.k8s.names import name_with_digest
 from webhook.policy.model import Settings
 from webhook.ray.views import Group
 from webhook.schedulers.choice import VIA_POD_GROUP, VIA_PODS, Choice
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
+from webhook.schedulers.roles import Role
 
 POD_GROUP = "pod-group.scheduling.sigs.k8s.io"
 _GANG = "gang.scheduling.koordinator.sh"
@@ -35,6 +36,8 @@ class Koordinator(Scheduler):
         ("annotations", f"{_GANG}/name"),
     )
     pod_group_version = "scheduling.sigs.k8s.io/v1alpha1"
+    has_roles = True
+    holds_surplus = True
 
     def complete(self, choice: Choice, settings: Settings) -> Choice:
         if not choice.gang:
@@ -44,56 +47,64 @@ class Koordinator(Scheduler):
         via = automatic if own.via == "auto" else own.via
         return choice._replace(via=via, mode=own.mode, waiting_time=own.waiting_time)
 
-    def pod_metadata(self, placement: Placement, group: Group) -> PodMetadata:
-        choice, name = placement.choice, _gang_name(group)
-        if not choice.gang:
+    def reads_floors_once(self, choice: Choice) -> bool:
+        return choice.via == VIA_PODS
+
+    def pod_metadata(self, gang: Placement, group: Group, role: Role, replica: str) -> PodMetadata:
+        if role is Role.REPLICA:
+            name = name_with_digest(_gang_name(gang, group), replica)
+            return _on_pods(gang, name, group.num_of_hosts, group.num_of_hosts, {})
+        if not (floor := gang.floors.get(group.name)):
             return PodMetadata({}, {})
-        if choice.via == VIA_POD_GROUP:
+        name = _gang_name(gang, group)
+        if gang.choice.via == VIA_POD_GROUP:
             return PodMetadata({POD_GROUP: name}, {})
-        annotations = {
-            f"{_GANG}/name": name,
-            f"{_GANG}/min-available": str(group.floor),
-            f"{_GANG}/total-number": str(max(group.floor, group.desired_pods)),
-            **_bundle_annotations(placement, group),
-        }
-        if choice.waiting_time:
-            annotations[f"{_GANG}/waiting-time"] = choice.waiting_time
-        labels = {f"{POD_GROUP}/name": name, f"{POD_GROUP}/min-available": str(group.floor)}
-        return PodMetadata(labels, annotations)
+        return _on_pods(gang, name, floor, max(floor, group.desired_pods), _bundle(gang))
 
     def pod_groups(self, gang: Placement) -> list[Obj]:
-        # A bundle is ganged once in its PodGroups' life, so a resumed cluster needs new ones.
-        if gang.cluster.suspended:
-            return []
-        seconds = parse_duration(gang.choice.waiting_time)
-        timeout = {"scheduleTimeoutSeconds": math.ceil(seconds)} if seconds else {}
-        return [
-            gang.pod_group(
-                _gang_name(group),
-                {"minMember": group.floor, **timeout},
-                _bundle_annotations(gang, group),
-            )
-            for group in gang.members
-        ]
+        return [_pod_group(gang, group) for group in gang.members if group.name in gang.floors]
+
+    def idle_pod_groups(self, gang: Placement) -> list[Obj]:
+        return [_pod_group(gang, group) for group in gang.members if group.name not in gang.floors]
 
 
-def _gang_name(group: Group) -> str:
-    return generated_name("ray", group.cluster.name, group.name)
+def _gang_name(gang: Placement, group: Group) -> str:
+    return gang.name("ray", gang.cluster.name, group.name)
+
+
+def _on_pods(gang: Placement, name: str, least: int, total: int, bundle: Obj) -> PodMetadata:
+    annotations = {
+        f"{_GANG}/name": name,
+        f"{_GANG}/min-available": str(least),
+        f"{_GANG}/total-number": str(total),
+        **_modes(gang),
+        **bundle,
+    }
+    if gang.choice.waiting_time:
+        annotations[f"{_GANG}/waiting-time"] = gang.choice.waiting_time
+    labels = {f"{POD_GROUP}/name": name, f"{POD_GROUP}/min-available": str(least)}
+    return PodMetadata(labels, annotations)
+
+
+def _pod_group(gang: Placement, group: Group) -> Obj:
+    floor, seconds = gang.floors.get(group.name, 0), parse_duration(gang.choice.waiting_time)
+    spec = {"minMember": floor} | (
+        {"scheduleTimeoutSeconds": math.ceil(seconds)} if seconds else {}
+    )
+    annotations = _modes(gang) | (_bundle(gang) if floor else {})
+    return gang.pod_group(_gang_name(gang, group), spec, annotations)
+
+
+def _modes(gang: Placement) -> dict[str, str]:
+    # Under any other match policy, a lone replacement pod could wait for a gang that has started.
+    return {f"{_GANG}/mode": gang.choice.mode, f"{_GANG}/match-policy": "once-satisfied"}
 
 
 @once
-def _bundle(gang: Placement) -> str:
-    namespace = gang.cluster.namespace
-    ids = [f"{namespace}/{_gang_name(group)}" for group in gang.members if group.floor]
-    return orjson.dumps(ids).decode()
-
-
-def _bundle_annotations(gang: Placement, group: Group) -> dict[str, str]:
-    # Under any other match policy, a lone replacement pod could wait for a gang that has started.
-    annotations = {f"{_GANG}/mode": gang.choice.mode, f"{_GANG}/match-policy": "once-satisfied"}
-    if group.floor:
-        annotations[f"{_GANG}/groups"] = _bundle(gang)
-    return annotations
+def _bundle(gang: Placement) -> dict[str, str]:
+    groups = (group for group in gang.members if group.name in gang.floors)
+    ids = [f"{gang.cluster.namespace}/{_gang_name(gang, group)}" for group in groups]
+    return {f"{_GANG}/groups": orjson.dumps(ids).decode()}
 
 
 koordinator = Koordinator()

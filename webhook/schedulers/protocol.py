@@ -6,12 +6,17 @@ from typing import NamedTuple
 from webhook.base.memo import once
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
+from webhook.k8s.names import generated_name, name_with_digest
 from webhook.policy.model import Settings
 from webhook.ray.pods.size import Size, total_size
 from webhook.ray.views import Cluster, Group
+from webhook.ray.views.feature_gates import feature_gate
 from webhook.schedulers.choice import VIA_KUBERAY, VIA_POD_GROUP, VIA_PODS, Choice
+from webhook.schedulers.roles import ROLE, START, Role
 
 DEFAULT_SCHEDULER_NAME = "default-scheduler"
+NATIVE_GANG_FIELDS = ("schedulingGroup", "workloadRef")
+"""By which a pod joins a gang of Kubernetes' own."""
 
 Key = tuple[str, str]
 """A place in an object's metadata: `("labels", "queue")`."""
@@ -47,6 +52,10 @@ class Scheduler:
     """Any one of these shows that a pod is already in a gang."""
     pod_group_version = ""
     """The apiVersion of its PodGroup, if it needs one from us."""
+    has_roles = False
+    """Whether a pod's metadata depends on its role."""
+    holds_surplus = False
+    """Whether pods above the floor must be gated, since it cannot be told to try them last."""
 
     def complete(self, choice: Choice, settings: Settings) -> Choice:
         """Say how the gang is declared, and add any other setting that it must keep for life."""
@@ -65,18 +74,51 @@ class Scheduler:
     def queue_metadata(self, queue: str) -> PodMetadata:
         return PodMetadata({self.queue_label: queue}, {})
 
-    def pod_metadata(self, placement: "Placement", group: Group) -> PodMetadata:
+    def priority_class(self, cluster: Cluster) -> str:
+        """The gang's, if the scheduler goes by that and not by its pods'."""
+        return ""
+
+    def reads_floors_once(self, choice: Choice) -> bool:
+        return False
+
+    def pod_metadata(
+        self, gang: "Placement", group: Group, role: Role, replica: str
+    ) -> PodMetadata:
+        """`replica` tells the gang of a pod whose role is `REPLICA` from every other."""
         return PodMetadata({}, {})
 
     def pod_groups(self, gang: "Placement") -> list[Obj]:
         return []
+
+    def idle_pod_groups(self, gang: "Placement") -> list[Obj]:
+        """Those that no new pod joins, to be kept where they exist or a pod names them."""
+        return []
+
+    def replica_pod_groups(self, gang: "Placement", group: Group, replica: str) -> list[Obj]:
+        return []
+
+
+class Progress(NamedTuple):
+    """What is known of a gang beyond its cluster's spec."""
+
+    start: int
+    most: dict[str, int] | None = None
+    """No floor rises above these, and a group that is not among them has none."""
+    started: bool = False
+    unnamed: frozenset[str] = frozenset()
+    """Groups whose pods KubeRay has given no replica name."""
 
 
 class Placement:
     """A cluster as its scheduler sees it. Sizes hold for the cluster once it is resumed."""
 
     def __init__(
-        self, cluster: Cluster, choice: Choice, scheduler: Scheduler, gang_keys: tuple[Key, ...]
+        self,
+        cluster: Cluster,
+        choice: Choice,
+        scheduler: Scheduler,
+        gang_keys: tuple[Key, ...],
+        progress: Progress | None = None,
     ) -> None:
         self.cluster = cluster
         self.choice = choice
@@ -85,11 +127,56 @@ class Placement:
         """Those of every scheduler."""
         self.is_ours = choice.via != VIA_KUBERAY and choice.scheduler != Scheduler.name
         """Whether it is raygate that hands the pods to a batch scheduler."""
+        fixed = choice.start.floors if scheduler.reads_floors_once(choice) else None
+        self.progress = progress or Progress(choice.start.number, fixed)
+
+    def at(self, progress: Progress) -> "Placement":
+        return Placement(self.cluster, self.choice, self.scheduler, self.gang_keys, progress)
+
+    @once
+    def at_start(self) -> "Placement":
+        """Without what has been added since: only the loop can tell if that may still join."""
+        return self.at(self.progress._replace(most=self.choice.start.floors))
+
+    @property
+    def has_roles(self) -> bool:
+        return self.is_ours and self.choice.gang and self.scheduler.has_roles
+
+    @property
+    def holds_surplus(self) -> bool:
+        """Only the loop lifts a gate."""
+        loop_runs = self.cluster.settings.reconcile != "off"
+        return loop_runs and self.has_roles and self.scheduler.holds_surplus
+
+    def has_named_replicas(self, group: Group) -> bool:
+        """Whether it has multi-host replicas whose pods say which one they belong to."""
+        if group.num_of_hosts <= 1 or group.name in self.progress.unnamed:
+            return False
+        standalone = self.cluster.settings.reconcile == "standalone"
+        return standalone or feature_gate(self.cluster.resource, "RayMultiHostIndexing").enabled
+
+    def name(self, *parts: str) -> str:
+        """A scheduler remembers that a gang has started, so each start has names of its own."""
+        if not (number := self.progress.start):
+            return generated_name(*parts)
+        return name_with_digest(f"{'-'.join(parts)}-{number}", f"{'/'.join(parts)}#{number}")
+
+    def pod_metadata(self, group: Group, role: Role, replica: str = "") -> PodMetadata:
+        if not self.has_roles:
+            return self.scheduler.pod_metadata(self, group, role, replica)
+        marks = {ROLE: role.value} | ({START: str(n)} if (n := self.progress.start) else {})
+        if role is Role.HELD:
+            return PodMetadata({}, marks)
+        own = self.scheduler.pod_metadata(self, group, role, replica)
+        return own._replace(annotations=own.annotations | marks)
 
     def outside_reason(self, group: Group) -> FieldPath | None:
         """The field by which a template opts out. Its pods are then not counted."""
         if group.pod_spec.get("schedulerName") not in (None, "", self.choice.scheduler_name):
             return (*group.pod_spec_path, "schedulerName")
+        for field in NATIVE_GANG_FIELDS:
+            if field in group.pod_spec:
+                return (*group.pod_spec_path, field)
         metadata = group.own_metadata
         for place in ("labels", "annotations"):
             for key, value in metadata.get(place, {}).items():
@@ -105,18 +192,13 @@ class Placement:
     def floors(self) -> dict[str, int]:
         """The pods that must be placed together, by group. No entry is 0."""
         floors = {group.name: self.scheduler.floor(group) for group in self.members}
+        if (most := self.progress.most) is not None:
+            floors = {name: min(floor, most.get(name, 0)) for name, floor in floors.items()}
         return {name: floor for name, floor in floors.items() if floor > 0 and self.choice.gang}
 
     @once
     def size(self) -> Size:
         return total_size((group, self.floors.get(group.name, 0)) for group in self.members)
-
-    @property
-    def groups_with_surplus(self) -> list[Group]:
-        """Those that start above their floor. Later on, a surplus is the autoscaler's doing."""
-        if not self.choice.gang or self.cluster.resource.stored:
-            return []
-        return [group for group in self.members if 0 < group.floor < group.desired_pods]
 
     def pod_group(self, name: str, spec: Obj, annotations: dict[str, str] | None = None) -> Obj:
         metadata: Obj = {"name": name, "namespace": self.cluster.namespace}

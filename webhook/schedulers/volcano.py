@@ -8,9 +8,11 @@ from webhook.k8s.requests import as_quantities
 from webhook.ray.pods.build import real_pod
 from webhook.ray.views import Cluster, Group, labels
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
+from webhook.schedulers.roles import Role
 
 TOPOLOGY_MODE = "volcano.sh/network-topology-mode"
 TOPOLOGY_TIER = "volcano.sh/network-topology-highest-tier-allowed"
+_TASK_PRIORITY = "volcano.sh/task-priority"
 _QUEUE = "volcano.sh/queue-name"
 _POD_QUEUE = "scheduling.volcano.sh/queue-name"
 _GROUP_NAME = "scheduling.k8s.io/group-name"
@@ -29,35 +31,41 @@ class Volcano(Scheduler):
     queue_is_in_pod_group = True
     gang_keys = (("annotations", _GROUP_NAME), ("annotations", "scheduling.volcano.sh/group-name"))
     pod_group_version = "scheduling.volcano.sh/v1beta1"
+    has_roles = True
 
     def queue_metadata(self, queue: str) -> PodMetadata:
         # Without a gang, Volcano makes the PodGroup itself and takes its queue from the annotation.
         return PodMetadata({_QUEUE: queue}, {_POD_QUEUE: queue})
 
-    def pod_metadata(self, placement: Placement, group: Group) -> PodMetadata:
-        cluster = placement.cluster
-        if not placement.choice.gang:
+    def pod_metadata(self, gang: Placement, group: Group, role: Role, replica: str) -> PodMetadata:
+        if not gang.choice.gang:
             return PodMetadata({}, {})
-        priority = cluster.labels.get(labels.PRIORITY_CLASS)
-        return PodMetadata(
-            {labels.PRIORITY_CLASS: priority} if priority else {},
-            {_GROUP_NAME: _pod_group_name(cluster), "volcano.sh/task-spec": group.name},
-        )
+        priority = gang.cluster.labels.get(labels.PRIORITY_CLASS)
+        annotations = {
+            _GROUP_NAME: _pod_group_name(gang),
+            "volcano.sh/task-spec": group.name,
+            # The order within the gang, which would otherwise be by age.
+            _TASK_PRIORITY: "3" if group.is_head else "2" if role is Role.FLOOR else "1",
+        }
+        return PodMetadata({labels.PRIORITY_CLASS: priority} if priority else {}, annotations)
+
+    def priority_class(self, cluster: Cluster) -> str:
+        heads = real_pod(cluster.head)["spec"].get("priorityClassName", "")
+        return cluster.labels.get(labels.PRIORITY_CLASS) or heads
 
     def pod_groups(self, gang: Placement) -> list[Obj]:
-        cluster = gang.cluster
-        spec: Obj = {"minMember": 0, "minResources": {}}
-        if not cluster.suspended:
-            spec = {
-                "minMember": gang.size.pods,
-                "minResources": as_quantities(gang.size.resources),
-                # The total alone could be met by surplus workers with no head.
-                "minTaskMember": gang.floors,
-            }
-        spec["queue"] = gang.choice.queue or self.default_queue
-        # Volcano goes by the PodGroup's priority, not by its pods'.
-        heads_priority = real_pod(cluster.head)["spec"].get("priorityClassName")
-        if priority := cluster.labels.get(labels.PRIORITY_CLASS) or heads_priority:
+        cluster, start = gang.cluster, gang.choice.start
+        spec: Obj = {
+            "minMember": gang.size.pods,
+            "minResources": as_quantities(gang.size.resources),
+            # The total alone could be met by surplus workers with no head.
+            "minTaskMember": gang.floors,
+            "queue": gang.choice.queue or self.default_queue,
+        }
+        if replicas := [_replicas(gang, g) for g in gang.members if gang.has_named_replicas(g)]:
+            spec["subGroupPolicy"] = replicas
+        is_recorded = start.floors is not None
+        if priority := start.priority_class if is_recorded else self.priority_class(cluster):
             spec["priorityClassName"] = priority
         if topology := _network_topology(cluster):
             spec["networkTopology"] = topology
@@ -66,11 +74,21 @@ class Volcano(Scheduler):
             for key, value in cluster.annotations.items()
             if not key.startswith(_NOT_INHERITED)
         }
-        return [gang.pod_group(_pod_group_name(cluster), spec, annotations)]
+        return [gang.pod_group(_pod_group_name(gang), spec, annotations)]
 
 
-def _pod_group_name(cluster: Cluster) -> str:
-    return generated_name("ray", cluster.name, "pg")
+def _pod_group_name(gang: Placement) -> str:
+    return gang.name("ray", gang.cluster.name, "pg")
+
+
+def _replicas(gang: Placement, group: Group) -> Obj:
+    return {
+        "name": generated_name(group.name),
+        "subGroupSize": group.num_of_hosts,
+        "minSubGroups": gang.floors.get(group.name, 0) // group.num_of_hosts,
+        "labelSelector": {"matchLabels": {labels.GROUP: group.name}},
+        "matchLabelKeys": [labels.REPLICA_NAME],
+    }
 
 
 def _network_topology(cluster: Cluster) -> Obj | None:

@@ -15,6 +15,7 @@ from webhook.ray.pods.containers import copied_fields
 from webhook.ray.pods.size import group_request
 from webhook.ray.views import Cluster, Group
 from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler, entries
+from webhook.schedulers.roles import Role
 
 PREFIX = "yunikorn.apache.org/"
 TASK_GROUPS = f"{PREFIX}task-groups"
@@ -35,7 +36,7 @@ class YuniKorn(Scheduler):
 
     def outside_reason(self, placement: Placement, group: Group) -> FieldPath | None:
         for key, app_id in entries(group.own_metadata, APP_ID_KEYS):
-            if app_id != _app_id(placement.cluster):
+            if app_id != _app_id(placement):
                 return group.metadata_path(*key)
         return None
 
@@ -43,11 +44,11 @@ class YuniKorn(Scheduler):
         # Releases before 1.6 know only the short labels.
         return PodMetadata({_QUEUE: queue, "queue": queue}, {})
 
-    def pod_metadata(self, placement: Placement, group: Group) -> PodMetadata:
-        cluster, app_id = placement.cluster, _app_id(placement.cluster)
+    def pod_metadata(self, gang: Placement, group: Group, role: Role, replica: str) -> PodMetadata:
+        cluster, app_id = gang.cluster, _app_id(gang)
         annotations = {}
         # Only the first pod to arrive is read, and it may be of a group that is not in the gang.
-        if placement.choice.gang and (task_groups := _task_groups(placement)):
+        if gang.choice.gang and (task_groups := _task_groups(gang)):
             annotations = copied_fields(cluster.annotations, _PARAMETERS)
             annotations[TASK_GROUPS] = orjson.dumps(list(task_groups.values())).decode()
             if group.name in task_groups:
@@ -56,11 +57,14 @@ class YuniKorn(Scheduler):
 
 
 @once
-def _app_id(cluster: Cluster) -> str:
+def _app_id(gang: Placement) -> str:
+    cluster = gang.cluster
     in_template = (app_id for _, app_id in entries(cluster.head.own_metadata, APP_ID_KEYS))
     # During an upgrade a RayService has two clusters, and only an application's first is ganged.
     labelled = cluster.origin != "RayService" and cluster.labels.get(APP_ID)
     identity = f"{cluster.namespace}/{cluster.name}/{cluster.uid}"
+    if gang.progress.start:  # An application outlives its last pod, and is ganged only once.
+        identity += f"#{gang.progress.start}"
     return labelled or next(in_template, None) or name_with_digest(cluster.name, identity)
 
 

@@ -1,64 +1,17 @@
-"""The pure planner, with its actions applied to a list."""
+"""The pure planner."""
 
 import random
 from collections import Counter
-from itertools import count
 
 import pytest
 
 from tests.support import generated
-from tests.support.builders import admit, manifest, settings_of
+from tests.support.builders import admit, manifest
+from tests.support.planned import SETTINGS, merged, observe, settle, stored
 from webhook.admission import stored_cluster
-from webhook.reconcile.plan.actions import Create, CreateReplica, Delete, Observed, Patch
+from webhook.reconcile.plan.actions import Delete, Observed
 from webhook.reconcile.plan.planner import plan
 from webhook.reconcile.plan.recreate import SPEC_HASH, spec_hash
-
-SETTINGS = settings_of({"scheduler": {"default": "volcano"}, "reconcile": "standalone"})
-NUMBERS = count()
-
-
-def stored(written, uid="1"):
-    obj = admit(written, settings=SETTINGS)[0]
-    return obj | {"metadata": obj["metadata"] | {"uid": uid, "namespace": "default"}}
-
-
-def observe(cluster, objects):
-    pods = [each for each in objects if each["kind"] == "Pod"]
-    return Observed(cluster, pods, [each for each in objects if each["kind"] != "Pod"])
-
-
-def created(obj):
-    number = next(NUMBERS)
-    name = obj["metadata"].get("name") or f"{obj['metadata']['generateName']}{number}"
-    given = {"name": name, "uid": f"u{number}", "creationTimestamp": f"{number:09}"}
-    return obj | {"metadata": obj["metadata"] | given}
-
-
-def settle(cluster, objects=(), standalone=True):
-    objects = list(objects)
-    for _ in range(10):
-        actions = plan(observe(cluster, objects), SETTINGS, standalone=standalone).actions
-        if not actions:
-            return objects
-        for action in actions:
-            match action:
-                case Create(obj):
-                    objects.append(created(obj))
-                case CreateReplica(pods):
-                    objects += map(created, pods)
-                case Delete(obj, _):
-                    objects.remove(obj)
-                case Patch(obj, changes):
-                    objects[objects.index(obj)] = merged(obj, changes)
-    pytest.fail(f"still planning {actions}")
-
-
-def merged(obj, changes):
-    edits = {
-        key: merged(obj.get(key) or {}, change) if isinstance(change, dict) else change
-        for key, change in changes.items()
-    }
-    return {key: value for key, value in (obj | edits).items() if value is not None}
 
 
 def groups_in(objects):

@@ -1,14 +1,19 @@
-"""The policy's `defaults.pod`."""
+"""The policy's `defaults.pod` and `defaults.groups`."""
 
+from functools import reduce
+
+from webhook.base.memo import once
 from webhook.base.objects import Obj
-from webhook.policy.model import PodDefaults
+from webhook.k8s.requests import pod_request
+from webhook.policy.model import GroupMatch, PodDefaults
+from webhook.policy.resolve import matches_any
 from webhook.ray.pods.containers import AUTOSCALER, WAIT_FOR_GCS, extend, extend_if_absent
 from webhook.ray.views import Group
 
 
 def fill_pod_defaults(pod: Obj, group: Group) -> None:
     """Edit a pod from `editable_pod` in place."""
-    defaults = group.cluster.settings.defaults.pod
+    defaults = _defaults_of(group)
     metadata, spec = pod["metadata"], pod["spec"]
     if defaults.labels or defaults.annotations:
         metadata["labels"] = defaults.labels | metadata["labels"]
@@ -16,9 +21,40 @@ def fill_pod_defaults(pod: Obj, group: Group) -> None:
     if defaults.env:
         for container in _containers_running_ray(spec):
             extend_if_absent(container, "env", *defaults.env)
+    extend_if_absent(spec, "imagePullSecrets", *defaults.image_pull_secrets)
     # Kueue chose a flavour and a priority from the template as it was written.
     if not group.cluster.managed_by_kueue:
         _fill_placement(spec, group.pod_spec, defaults)
+
+
+@once
+def _defaults_of(group: Group) -> PodDefaults:
+    defaults = group.cluster.settings.defaults
+    matching = [entry.pod for entry in defaults.groups if _matches(entry.match, group)]
+    return reduce(_over, [*matching, defaults.pod])
+
+
+def _matches(match: GroupMatch, group: Group) -> bool:
+    requested = pod_request(group.pod_spec) if match.requests else ()
+    asks = not match.requests or any(matches_any(name, match.requests) for name in requested)
+    return asks and match.role in (None, group.node_type)
+
+
+def _over(first: PodDefaults, second: PodDefaults) -> PodDefaults:
+    def joined(ours: list[Obj], theirs: list[Obj], *keys: str) -> list[Obj]:
+        taken = [[entry.get(key) for key in keys] for entry in ours]
+        return ours + [entry for entry in theirs if [entry.get(key) for key in keys] not in taken]
+
+    return PodDefaults(
+        labels=second.labels | first.labels,
+        annotations=second.annotations | first.annotations,
+        env=joined(first.env, second.env, "name"),
+        tolerations=joined(first.tolerations, second.tolerations, "key", "effect"),
+        node_selector=second.node_selector | first.node_selector,
+        priority_class_name=first.priority_class_name or second.priority_class_name,
+        runtime_class_name=first.runtime_class_name or second.runtime_class_name,
+        image_pull_secrets=joined(first.image_pull_secrets, second.image_pull_secrets, "name"),
+    )
 
 
 def _containers_running_ray(spec: Obj) -> list[Obj]:
@@ -35,6 +71,8 @@ def _fill_placement(spec: Obj, template: Obj, defaults: PodDefaults) -> None:
         authors = any(_same_taint(own, toleration) for own in template.get("tolerations", ()))
         if not authors and toleration not in (spec.get("tolerations") or ()):
             extend(spec, "tolerations", toleration)
+    if defaults.runtime_class_name and not spec.get("runtimeClassName"):
+        spec["runtimeClassName"] = defaults.runtime_class_name
     name = defaults.priority_class_name
     if name and not template.get("priorityClassName") and spec.get("priorityClassName") != name:
         spec["priorityClassName"] = name

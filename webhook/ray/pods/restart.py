@@ -3,7 +3,7 @@
 from webhook.base.objects import Obj, dig
 
 # What scaling, suspending and Kueue change, at each level. None of it restarts a cluster.
-_VOLATILE = frozenset({"suspend", "upgradeStrategy"})
+_VOLATILE = frozenset({"suspend", "idleSuspend", "upgradeStrategy"})
 _VOLATILE_IN_GROUP = frozenset(
     {"replicas", "minReplicas", "maxReplicas", "scaleStrategy", "suspend"}
 )

@@ -59,6 +59,8 @@ class CreateToken:
 
 @dataclass(frozen=True)
 class Patch:
+    """A merge patch, which applies only to the object as it was seen."""
+
     obj: Obj
     changes: Obj
 
@@ -67,6 +69,8 @@ class Patch:
 class Delete:
     obj: Obj
     why: str
+    if_unchanged: bool = False
+    """For a pod. Any other object is always deleted only as it was seen."""
 
 
 Action = Create | CreateReplica | CreateToken | Patch | Delete
@@ -78,6 +82,8 @@ class Plan:
 
     removals: list[Action] = field(default_factory=list)
     gangs: list[Action] = field(default_factory=list)
+    roles: list[list[Action]] = field(default_factory=list)
+    """Gang metadata and gates of pods that exist, in a list for each group."""
     head: list[Action] = field(default_factory=list)
     """Services and RBAC, then the head pod. If this fails, no worker is created."""
     workers: list[list[Action]] = field(default_factory=list)
@@ -91,7 +97,13 @@ class Plan:
     @property
     def actions(self) -> list[Action]:
         creations = [action for group in self.workers for action in group]
-        return [*self.removals, *self.gangs, *self.head, *creations]
+        roles = [action for group in self.roles for action in group]
+        return [*self.removals, *self.gangs, *roles, *self.head, *creations]
+
+    @property
+    def gates_to_lift(self) -> int:
+        patches = (each for group in self.roles for each in group if isinstance(each, Patch))
+        return sum("spec" in each.changes for each in patches)
 
     @property
     def is_risky(self) -> bool:

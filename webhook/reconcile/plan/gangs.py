@@ -1,116 +1,99 @@
-"""Plans a cluster's PodGroups."""
+"""Plans a cluster's gang: which start is in force, its PodGroups, and each pod's role."""
 
-import orjson
+from collections import defaultdict
 
-from webhook.base.objects import Obj, dig
-from webhook.ray.schema.canonical import canonical
-from webhook.reconcile.plan.actions import Action, Create, Delete, Patch
-from webhook.reconcile.plan.merge_patch import merge_patch
-from webhook.reconcile.plan.ownership import annotation, identity, label, with_metadata
-from webhook.reconcile.plan.podstate import is_terminating
-from webhook.schedulers.koordinator import POD_GROUP, koordinator
+from webhook.base.objects import Obj
+from webhook.ray.views import Cluster, labels
+from webhook.reconcile.plan.actions import Delete, Notice, Observed, Plan
+from webhook.reconcile.plan.ownership import annotation, is_ours, label, owner_uid
+from webhook.reconcile.plan.pod_groups import noted_progress, plan_pod_groups
+from webhook.reconcile.plan.podstate import has_ended, is_bound, is_gated, is_terminating
+from webhook.reconcile.plan.roles import GroupRoles, lift_gates, start_of
+from webhook.schedulers import Placement, placement_of
+from webhook.schedulers.choice import VIA_POD_GROUP
+from webhook.schedulers.protocol import Progress, entries
+from webhook.schedulers.roles import ROLE
 
-APPLIED = "raygate.io/applied"
-"""What we last wrote, which tells a field that we no longer want from one that was never ours."""
-POD_GROUP_UID = "raygate.io/pod-group-uid"
+_WAITING_FOR_GANG = Notice(
+    "WaitingForGang",
+    "Workers above the gang's minimum are gated until it is scheduled, so that they cannot take"
+    " its room.",
+    warning=False,
+)
 
 
-def plan_gangs(
-    wanted: list[Obj], existing: list[Obj], pods: list[Obj], *, stopping: bool
-) -> list[Action]:
+def plan_gang(cluster: Cluster, observed: Observed, *, stopping: bool) -> Plan:
     """`stopping` says that all of the cluster's pods are to go, for now or for a restart."""
-    by_identity = {identity(group): group for group in existing}
-    creations: list[Action] = []
-    patches: list[Action] = []
-    for group in wanted:
-        if stopping and _is_koordinators(group):
-            continue  # Koordinator gangs a bundle only once, so each start needs a new one.
-        current = by_identity.pop(identity(group), None)
-        if current is None:
-            creations.append(Create(with_metadata(group, "annotations", _record_of(group))))
-        elif changes := _changes(current, group):
-            patches.append(Patch(current, changes))
-    # Koordinator forgets the pods of a deleted PodGroup, so it goes after them.
-    unwanted = [] if stopping and pods else by_identity.values()
-    # It also blocks a bundle that lists a missing one, so the patches come first.
-    deletions = [Delete(group, "it is not needed") for group in unwanted]
-    return [*creations, *patches, *deletions, *_reminders(existing, pods)]
+    ours = (obj for obj in observed.objects if is_ours(obj, cluster.uid))
+    existing = [obj for obj in ours if obj["kind"] == "PodGroup"]
+    pods = [pod for pod in observed.pods if _is_live(pod, cluster)]
+    if stopping:
+        return Plan(gangs=[] if pods else [Delete(each, "its pods are gone") for each in existing])
+
+    placement = placement_of(cluster)
+    members = _members(placement, pods)
+    gang = placement.at(_progress(placement, members, existing))
+    runs = _runs(gang, members)
+    groups = [GroupRoles(gang, each, members.get(each.name, []), runs) for each in gang.members]
+    member_names = {pod["metadata"]["name"] for each in members.values() for pod in each}
+    strays = [pod for pod in pods if pod["metadata"]["name"] not in member_names]
+    lists = [*(each.actions() for each in groups), lift_gates(strays) if runs else []]
+
+    wanted = []
+    if gang.choice.via == VIA_POD_GROUP and gang.members:
+        in_use = {each["metadata"]["name"] for each in existing}
+        in_use.update(value for pod in pods for value in pod["metadata"]["labels"].values())
+        idle = gang.scheduler.idle_pod_groups(gang)
+        wanted = [
+            *gang.scheduler.pod_groups(gang),
+            *(each for each in idle if each["metadata"]["name"] in in_use),
+            *(each for group in groups for each in group.replica_pod_groups()),
+        ]
+    return Plan(
+        gangs=plan_pod_groups(gang, wanted, existing, pods),
+        roles=[actions for actions in lists if actions],
+        notices=[_WAITING_FOR_GANG] if not runs and any(map(is_gated, pods)) else [],
+    )
 
 
-def has_bundle(groups: list[Obj]) -> bool:
-    return any(map(_is_koordinators, groups))
+def _is_live(pod: Obj, cluster: Cluster) -> bool:
+    return (
+        label(pod, labels.NODE_TYPE) in ("head", "worker")
+        and owner_uid(pod) in (None, cluster.uid)
+        and not (is_terminating(pod) or has_ended(pod))
+    )
 
 
-def retire_bundle(existing: list[Obj]) -> list[Action]:
-    return [Delete(group, "the cluster restarts") for group in existing if _is_koordinators(group)]
-
-
-def _is_koordinators(group: Obj) -> bool:
-    return bool(group["apiVersion"] == koordinator.pod_group_version)
-
-
-def _record_of(group: Obj) -> dict[str, str]:
-    keys = {field: sorted(group["metadata"].get(field, ())) for field in ("annotations", "labels")}
-    record = {**keys, "spec": sorted(group["spec"]), "queue": group["spec"].get("queue")}
-    return {APPLIED: orjson.dumps(record).decode()}
-
-
-def _last_applied(group: Obj) -> Obj:
-    try:
-        record = orjson.loads(annotation(group, APPLIED))
-    except orjson.JSONDecodeError:
-        return {}
-    return record if isinstance(record, dict) else {}
-
-
-def _changes(current: Obj, wanted: Obj) -> Obj:
-    """A merge patch of our own fields only: schedulers write to their PodGroups too."""
-    applied = _last_applied(current)
-    spec = _own_changes(current.get("spec"), wanted["spec"], applied.get("spec"))
-    if wanted["spec"].get("queue") == applied.get("queue"):
-        spec.pop("queue", None)  # Volcano may have put the namespace's queue in its place.
-    wanted = with_metadata(wanted, "annotations", _record_of(wanted))
-    metadata = {
-        field: _own_changes(
-            current["metadata"].get(field), wanted["metadata"].get(field, {}), applied.get(field)
-        )
-        for field in ("annotations", "labels")
-    }
-    return _without_empty({"metadata": _without_empty(metadata), "spec": spec})
-
-
-def _own_changes(current: Obj | None, wanted: Obj, applied_keys: list[str] | None) -> Obj:
-    ours = {*wanted, *(applied_keys or ())}
-    before = {key: value for key, value in (current or {}).items() if key in ours}
-    return {
-        key: change
-        for key, change in merge_patch(before, wanted).items()
-        if _canonical(key, before.get(key)) != _canonical(key, wanted.get(key))
-    }
-
-
-def _canonical(key: str, value: object) -> object:
-    """A scheduler that writes the object back drops zeros and respells quantities."""
-    if key == "minResources":
-        value = canonical(value, "ResourceRequirements", ("requests",))
-    return value or None
-
-
-def _without_empty(fields: Obj) -> Obj:
-    return {key: value for key, value in fields.items() if value}
-
-
-def _reminders(existing: list[Obj], pods: list[Obj]) -> list[Action]:
-    """Koordinator counts a pod that is older than its PodGroup only after the pod's next update."""
-    groups = {group["metadata"]["name"]: group for group in existing if _is_koordinators(group)}
-    patches: list[Action] = []
+def _members(gang: Placement, pods: list[Obj]) -> dict[str, list[Obj]]:
+    """By group. Pods that were made while the webhook was away are in no gang."""
+    names = {group.name for group in gang.members} if gang.has_roles else set()
+    members = defaultdict(list)
     for pod in pods:
-        group = dig(groups.get(label(pod, POD_GROUP)), "metadata")
-        if (
-            group
-            and pod["metadata"]["creationTimestamp"] < group["creationTimestamp"]
-            and annotation(pod, POD_GROUP_UID) != group["uid"]
-            and not is_terminating(pod)
-        ):
-            patches.append(Patch(pod, {"metadata": {"annotations": {POD_GROUP_UID: group["uid"]}}}))
-    return patches
+        placed = annotation(pod, ROLE) or any(entries(pod["metadata"], gang.scheduler.gang_keys))
+        is_ours = pod["spec"].get("schedulerName") == gang.choice.scheduler_name
+        if placed and is_ours and (group := label(pod, labels.GROUP)) in names:
+            members[group].append(pod)
+    return members
+
+
+def _progress(gang: Placement, members: dict[str, list[Obj]], existing: list[Obj]) -> Progress:
+    # Pods of an earlier start show that the restart has not come yet, and it may never come.
+    starts = (start_of(pod) for pods in members.values() for pod in pods)
+    start = min(starts, default=gang.progress.start)
+    noted = noted_progress(existing, start) or Progress(start, gang.choice.start.floors)
+    floors = gang.floors if noted.most is None else noted.most
+    started = noted.started or any(is_bound(p) for name in floors for p in members.get(name, ()))
+    unnamed = frozenset(
+        name
+        for name, pods in members.items()
+        if not all(label(p, labels.REPLICA_NAME) for p in pods)
+    )
+    return Progress(start, noted.most if started else gang.progress.most, started, unnamed)
+
+
+def _runs(gang: Placement, members: dict[str, list[Obj]]) -> bool:
+    """Whether the cluster may grow. While its head waits, new workers would take that room."""
+    head = gang.cluster.head.name
+    if head in gang.floors and gang.has_roles:
+        return any(map(is_bound, members.get(head, ())))
+    return gang.progress.started or not (gang.has_roles and gang.floors)

@@ -4,37 +4,28 @@ from dataclasses import replace
 
 from webhook.admission import stored_cluster
 from webhook.base.objects import Obj, dig
-from webhook.k8s.kinds import Kind
 from webhook.policy import Settings
 from webhook.ray.pods.restart import recreates
 from webhook.ray.schema import normalise_compiled
-from webhook.ray.views import Cluster, labels
+from webhook.ray.views import Cluster
+from webhook.ray.views.conditions import SUSPENDED, SUSPENDING, has_condition
 from webhook.ray.views.feature_gates import KUBERAY, MULTIKUEUE
 from webhook.reconcile.plan.actions import Action, Delete, Notice, Observed, Plan
-from webhook.reconcile.plan.gangs import has_bundle, plan_gangs, retire_bundle
+from webhook.reconcile.plan.gangs import plan_gang
 from webhook.reconcile.plan.ownership import (
     describe,
     is_kuberays,
     is_leftover,
     is_ours,
-    label,
-    owned,
+    owner_uid,
 )
 from webhook.reconcile.plan.pods import PodPlanner
-from webhook.reconcile.plan.podstate import has_condition, has_ended, is_terminating
+from webhook.reconcile.plan.podstate import has_ended, is_terminating
 from webhook.reconcile.plan.recreate import must_recreate, rehash
 from webhook.reconcile.plan.replicas import deletions
+from webhook.reconcile.plan.roles import lift_gates
 from webhook.reconcile.plan.services_and_rbac import plan_services_and_rbac
-from webhook.reconcile.plan.status import SUSPENDED, SUSPENDING
 from webhook.reconcile.plan.unrunnable import why_unrunnable
-from webhook.schedulers import companion_objects
-
-_WAITING_FOR_GANG = Notice(
-    "WaitingForGang",
-    "Workers above minReplicas will be created once the gang is scheduled: until then, one that"
-    " does not fit would make Koordinator reject the whole gang.",
-    warning=False,
-)
 
 
 def plan(observed: Observed, settings: Settings, *, standalone: bool) -> Plan:
@@ -45,7 +36,8 @@ def plan(observed: Observed, settings: Settings, *, standalone: bool) -> Plan:
         # They would take a new cluster's names and answer to its selectors, so it waits.
         return Plan(removals=deletions(leftovers, "its cluster is gone"))
     if stored is None:
-        return Plan()
+        # A pod that has an owner is about to be deleted, or is newer than our view of its cluster.
+        return Plan(roles=[lift_gates([pod for pod in observed.pods if not owner_uid(pod)])])
     if dig(stored, "spec", "managedBy") == MULTIKUEUE:
         return Plan(notices=[_left_alone("MultiKueue runs it elsewhere")] if standalone else [])
     rival = _sign_of_kuberay(observed, stored) if standalone else ""
@@ -54,12 +46,8 @@ def plan(observed: Observed, settings: Settings, *, standalone: bool) -> Plan:
     # KubeRay resumes only on an explicit `suspend: false`.
     still_suspended = has_condition(stored, SUSPENDED) and "suspend" not in stored.get("spec", {})
     cluster = _view(stored, settings, suspended=still_suspended)
-    pods = [pod for pod in observed.pods if label(pod, labels.NODE_TYPE) in ("head", "worker")]
-    wanted, existing = _gangs(cluster, observed)
-    return Plan(
-        gangs=plan_gangs(wanted, existing, pods, stopping=cluster.suspended),
-        notices=[_left_alone(rival)] if rival else [],
-    )
+    gang = plan_gang(cluster, observed, stopping=cluster.suspended)
+    return replace(gang, notices=[*gang.notices, _left_alone(rival)]) if rival else gang
 
 
 def _view(stored: Obj, settings: Settings, *, suspended: bool = False) -> Cluster:
@@ -92,41 +80,28 @@ def _left_alone(why: str) -> Notice:
     return Notice("ManagedElsewhere", f"raygate makes no pods for this cluster: {why}.", False)
 
 
-def _gangs(cluster: Cluster, observed: Observed) -> tuple[list[Obj], list[Obj]]:
-    """The PodGroups that it should have, and those of ours that it has."""
-    wanted = [owned(group, cluster.resource.obj) for group in companion_objects(cluster)]
-    ours = (obj for obj in observed.objects if is_ours(obj, cluster.uid))
-    return wanted, [obj for obj in ours if obj["kind"] == "PodGroup"]
-
-
 def _standalone_plan(cluster: Cluster, stored: Obj, observed: Observed) -> Plan:
     pods = [pod for pod in observed.pods if is_ours(pod, cluster.uid)]
     unrunnable = why_unrunnable(cluster)
     restarting = not unrunnable and must_recreate(stored["spec"], pods)
-    wanted, existing = _gangs(cluster, observed)
-    gangs = plan_gangs(wanted, existing, pods, stopping=cluster.suspended or restarting)
-    base = Plan(gangs=gangs, unrunnable=unrunnable, status_of=cluster)
-    if cluster.suspended:
-        return replace(base, removals=deletions(pods, "the cluster is suspended"))
+    gang = plan_gang(cluster, observed, stopping=cluster.suspended or restarting)
+    base = replace(gang, unrunnable=unrunnable, status_of=cluster)
+    if cluster.suspended or restarting:
+        why = "the cluster is suspended" if cluster.suspended else "the spec changed"
+        return replace(base, removals=deletions(pods, why))
     if unrunnable:
         return replace(base, gangs=[])  # What runs is left running until the spec is mended.
-    if restarting:
-        retired = retire_bundle(existing) if all(map(is_terminating, pods)) else []
-        return replace(base, removals=deletions(pods, "the spec changed"), gangs=gangs + retired)
+
     planner = PodPlanner(cluster, stored, pods)
-    # Without its CRD there is no Koordinator, and so nothing to wait for.
-    possible = [group for group in wanted if Kind.of(group) not in observed.missing_kinds]
-    gang_only = has_bundle(possible) and not planner.gang_is_bound()
     head, removals = planner.new_head(), list(planner.removals())
     objects = [obj for obj in observed.objects if is_ours(obj, cluster.uid)]
-    holds_back = gang_only and any(0 < each.floor < each.desired_pods for each in cluster.workers)
     return replace(
         base,
         removals=removals,
-        gangs=gangs + (rehash(stored["spec"], pods) if recreates(cluster.spec) else []),
+        gangs=gang.gangs + (rehash(stored["spec"], pods) if recreates(cluster.spec) else []),
         head=[*plan_services_and_rbac(cluster, objects, pods, new_head=bool(head)), *head],
-        workers=planner.new_workers(gang_only=gang_only),
-        notices=[*_replacements(removals), *([_WAITING_FOR_GANG] if holds_back else [])],
+        workers=planner.new_workers(),
+        notices=[*_replacements(removals), *gang.notices],
     )
 
 

@@ -7,15 +7,15 @@ from itertools import islice
 
 from webhook.admission import mutate_pod_of
 from webhook.base.memo import once
-from webhook.base.objects import Obj, dig
+from webhook.base.objects import Obj
 from webhook.ray.pods.build import build_pod
 from webhook.ray.views import Cluster, Group, labels
+from webhook.ray.views.conditions import PROVISIONED, has_condition
 from webhook.reconcile.plan.actions import Action, CreateReplica
 from webhook.reconcile.plan.ownership import label, owned, with_metadata
-from webhook.reconcile.plan.podstate import has_condition, has_ended, is_head, is_terminating
+from webhook.reconcile.plan.podstate import has_ended, is_head, is_terminating
 from webhook.reconcile.plan.recreate import SPEC_HASH, spec_hash
 from webhook.reconcile.plan.replicas import deletions, free_indexes, plan_removals, replicas_in
-from webhook.reconcile.plan.status import PROVISIONED
 
 # A large group is built up over several passes, so that other clusters get their turn.
 PODS_PER_PASS = 50
@@ -48,18 +48,11 @@ class PodPlanner:
             return []
         return [self._replica(self._cluster.head, 0)]
 
-    def new_workers(self, *, gang_only: bool) -> list[list[Action]]:
-        """With `gang_only`, a group in the gang gets no more pods than the gang waits for."""
+    def new_workers(self) -> list[list[Action]]:
         if self._is_finished():
             return []
-        groups = (list(self._new_replicas(group, gang_only)) for group in self._cluster.workers)
+        groups = (list(self._new_replicas(group)) for group in self._cluster.workers)
         return [actions for actions in groups if actions]
-
-    def gang_is_bound(self) -> bool:
-        members = [pod for head in self._heads for pod in head.pods]
-        for group in self._cluster.workers:
-            members += self._workers.get(group.name, ()) if group.floor else ()
-        return any(dig(pod, "spec", "nodeName") for pod in members)
 
     def _is_finished(self) -> bool:
         """Whether the head is gone, and the author has said that it must not come back."""
@@ -69,13 +62,12 @@ class PodPlanner:
             and has_condition(self._stored, PROVISIONED)
         )
 
-    def _new_replicas(self, group: Group, gang_only: bool) -> Iterator[Action]:
+    def _new_replicas(self, group: Group) -> Iterator[Action]:
         if not group.desired_pods:
             return
-        wanted = group.desired_replicas
-        if gang_only and group.floor:
-            wanted = group.floor // group.num_of_hosts
-        indexes = free_indexes(replicas_in(self._workers.get(group.name, [])), wanted)
+        indexes = free_indexes(
+            replicas_in(self._workers.get(group.name, [])), group.desired_replicas
+        )
         for index in islice(indexes, max(1, PODS_PER_PASS // group.num_of_hosts)):
             yield self._replica(group, index)
 

@@ -1,8 +1,14 @@
 """What the loop reads from a pod."""
 
 from webhook.base.objects import Obj, dig, named
+from webhook.ray.pods.containers import copied_fields
 from webhook.ray.views import labels
+from webhook.ray.views.conditions import condition
 from webhook.reconcile.plan.ownership import label
+from webhook.schedulers import SCHEDULERS
+from webhook.schedulers.roles import GATE
+
+_GANG_KEYS = {key for each in SCHEDULERS.values() if each.has_roles for _, key in each.gang_keys}
 
 
 def essentials(pod: Obj) -> Obj:
@@ -14,7 +20,7 @@ def essentials(pod: Obj) -> Obj:
         "annotations": {
             key: value
             for key, value in pod["metadata"].get("annotations", {}).items()
-            if key.startswith("raygate.io/")
+            if key.startswith("raygate.io/") or key in _GANG_KEYS
         },
     }
     return {
@@ -24,6 +30,7 @@ def essentials(pod: Obj) -> Obj:
             "containers": [{"name": spec["containers"][0]["name"]}],
             "nodeName": spec.get("nodeName"),
             "restartPolicy": spec["restartPolicy"],
+            **copied_fields(spec, "schedulerName", "schedulingGates"),
         },
         "status": {
             "phase": status.get("phase"),
@@ -43,6 +50,15 @@ def is_head(pod: Obj) -> bool:
 
 def is_terminating(obj: Obj) -> bool:
     return "deletionTimestamp" in obj["metadata"]
+
+
+def is_bound(pod: Obj) -> bool:
+    return bool(pod["spec"].get("nodeName"))
+
+
+def is_gated(pod: Obj) -> bool:
+    """By us: Kueue has gates of its own."""
+    return named(pod["spec"].get("schedulingGates"), GATE) is not None
 
 
 def is_running(pod: Obj) -> bool:
@@ -70,12 +86,3 @@ def waiting_states(pod: Obj) -> list[Obj]:
 
 def ready_condition(pod: Obj) -> Obj | None:
     return condition(pod, "Ready")
-
-
-def condition(obj: Obj, kind: str) -> Obj | None:
-    conditions = dig(obj, "status", "conditions") or ()
-    return next((each for each in conditions if each["type"] == kind), None)
-
-
-def has_condition(obj: Obj, kind: str) -> bool:
-    return bool(dig(condition(obj, kind), "status") == "True")

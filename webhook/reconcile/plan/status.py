@@ -7,10 +7,16 @@ from webhook.k8s.quantity import format_quantity
 from webhook.ray.pods.size import desired_size
 from webhook.ray.start.command import is_gpu_key
 from webhook.ray.views import UNBOUNDED, Cluster
-from webhook.reconcile.plan.actions import Notice
-from webhook.reconcile.plan.podstate import (
+from webhook.ray.views.conditions import (
+    HEAD_READY,
+    PROVISIONED,
+    SUSPENDED,
+    SUSPENDING,
     condition,
     has_condition,
+)
+from webhook.reconcile.plan.actions import Notice
+from webhook.reconcile.plan.podstate import (
     is_head,
     is_ready,
     is_running,
@@ -18,10 +24,6 @@ from webhook.reconcile.plan.podstate import (
     ready_condition,
     waiting_states,
 )
-
-PROVISIONED = "RayClusterProvisioned"
-SUSPENDING = "RayClusterSuspending"
-SUSPENDED = "RayClusterSuspended"
 
 
 def next_status(
@@ -122,14 +124,14 @@ def _conditions(
 
 def _head_ready(head: Obj | None) -> Obj:
     if head is None:
-        return _condition("HeadPodReady", False, "HeadPodNotFound", "There is no head pod")
+        return _condition(HEAD_READY, False, "HeadPodNotFound", "There is no head pod")
     if is_ready(head):
-        return _condition("HeadPodReady", True, "HeadPodRunningAndReady")
+        return _condition(HEAD_READY, True, "HeadPodRunningAndReady")
     # A container's own reason, such as ImagePullBackOff, says more than the pod's.
     cause = next(iter(waiting_states(head)), None) or ready_condition(head) or {}
     reason = cause.get("reason", "")
     return _condition(
-        "HeadPodReady", False, reason if reason.isalpha() else "Unknown", cause.get("message", "")
+        HEAD_READY, False, reason if reason.isalpha() else "Unknown", cause.get("message", "")
     )
 
 

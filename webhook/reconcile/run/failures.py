@@ -3,10 +3,11 @@
 import re
 
 from webhook.k8s.kinds import Kind
-from webhook.kube.errors import ApiError, NotServedError
+from webhook.kube.errors import AlreadyExistsError, ApiError, NotServedError
 from webhook.reconcile.plan.actions import Action, Delete, Notice, Patch
 from webhook.reconcile.plan.ownership import describe
 from webhook.reconcile.plan.podstate import is_head
+from webhook.reconcile.run.disputes import KUBERAY_GANGS
 
 _NAME_STEM_LENGTH = 58  # The API server cuts `generateName` to this, and adds five characters.
 
@@ -28,4 +29,6 @@ def failure_of(action: Action, error: ApiError) -> Notice:
     if stem := obj["metadata"].get("generateName", "")[:_NAME_STEM_LENGTH]:
         cause = re.sub(re.escape(stem) + "[a-z0-9]{5}", lambda _: stem, cause)
     message = f"Cannot {verb} {describe(obj)}: {cause}"
+    if isinstance(error, AlreadyExistsError) and noun == "PodGroup":
+        message += f". {KUBERAY_GANGS}"
     return Notice(f"Failed{verb.title()}{noun}", message)

@@ -33,6 +33,11 @@ class Metrics:
             "Clusters whose last attempt failed and will be retried.",
             registry=registry,
         )
+        self.overdue_gated_pods = Gauge(
+            "raygate_reconcile_overdue_gated_pods",
+            "Pods that still have our scheduling gate, although their gang is ready for them.",
+            registry=registry,
+        )
         self.violating_clusters = Gauge(
             "raygate_audit_violating_clusters",
             "Existing RayClusters that today's rules or policy would refuse.",

@@ -20,6 +20,7 @@ from webhook.reconcile.plan.merge_patch import merge_patch
 from webhook.reconcile.plan.ownership import is_ours
 from webhook.reconcile.plan.planner import plan
 from webhook.reconcile.plan.status import next_status
+from webhook.reconcile.run.disputes import Disputes
 from webhook.reconcile.run.metrics import Metrics
 from webhook.reconcile.run.observer import Observer
 from webhook.reconcile.run.writer import NotLeaderError, Outcome, Writer
@@ -37,6 +38,8 @@ class _Memory:
     retry_at: float = 0
     failures: list[Notice] = field(default_factory=list)
     told: set[Notice] = field(default_factory=set)
+    disputes: Disputes = field(default_factory=Disputes)
+    gates_to_lift: int = 0
     superseded_version: str = ""
     audited: object = None
     violations: dict[str, Notice] = field(default_factory=dict)
@@ -65,6 +68,9 @@ class Reconciler:
         self._memories: dict[Key, _Memory] = {}
         self._lock = threading.Lock()
         metrics.failing_clusters.set_function(lambda: self._count(lambda m: m.attempts))
+        metrics.overdue_gated_pods.set_function(
+            lambda: sum(memory.gates_to_lift for memory in list(self._memories.values()))
+        )
         metrics.violating_clusters.set_function(lambda: self._count(lambda m: m.violations))
 
     def reconcile(self, key: Key) -> float | None:
@@ -111,7 +117,9 @@ class Reconciler:
         )
         if generation != memory.generation:  # An edit may have mended it.
             memory.generation, memory.retry_at = generation, 0
+            memory.disputes.generation = generation
         settings, planned = self._plan(key, observed)
+        memory.gates_to_lift = planned.gates_to_lift
         outcome = Outcome(failures=memory.failures)
         # Our own failed writes cause events too, so during a backoff we only report.
         acting = not memory.wait
@@ -119,7 +127,7 @@ class Reconciler:
             observed = self._confirmed(key, observed, planned)
             settings, planned = self._plan(key, observed)
         if acting:
-            outcome = self._writer.apply(planned)
+            outcome = self._writer.apply(planned, memory.disputes)
             memory.failures = outcome.failures
         self._audit(observed.cluster, settings, memory)
         if observed.cluster:
@@ -184,7 +192,7 @@ class Reconciler:
                 with suppress(ConflictError, NotFoundError):  # That change brings another pass.
                     self._writer.set_status(stored, changes)
                 memory.superseded_version = version
-        notices = [*problems, *planned.notices, *memory.violations.values()]
+        notices = [*problems, *outcome.withheld, *planned.notices, *memory.violations.values()]
         memory.told &= set(notices)
         for notice in notices:
             if notice not in memory.told:

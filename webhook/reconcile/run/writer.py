@@ -30,6 +30,7 @@ from webhook.reconcile.plan.actions import (
     Plan,
 )
 from webhook.reconcile.plan.ownership import MANAGER, describe, is_ours, owner_uid, reference_to
+from webhook.reconcile.run.disputes import Disputes
 from webhook.reconcile.run.failures import failure_of
 from webhook.reconcile.run.metrics import Metrics
 
@@ -44,6 +45,10 @@ class NotLeaderError(Exception):
 class Outcome:
     created: list[Obj] = field(default_factory=list)
     failures: list[Notice] = field(default_factory=list)
+    withheld: list[Notice] = field(default_factory=list)
+    """Why some changes were not made. To try again would not help."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """What our own patches have made of each object's resourceVersion, by UID."""
 
 
 class Writer:
@@ -53,12 +58,14 @@ class Writer:
         self._metrics = metrics
         self._missing_kinds: set[Kind] = set()
 
-    def apply(self, plan: Plan) -> Outcome:
+    def apply(self, plan: Plan, disputes: Disputes) -> Outcome:
         """Refusals come back as failures. An outage or a lost race raises: plan again."""
         outcome = Outcome()
+        disputes.forget_settled()
         self._run(plan.removals, outcome)
-        self._run(plan.gangs, outcome)
-        if self._run(plan.head, outcome):
+        for actions in (plan.gangs, *plan.roles):
+            self._run(actions, outcome, disputes)
+        if self._run(plan.head, outcome, disputes):
             for group in plan.workers:
                 self._run(group, outcome)
         return outcome
@@ -90,43 +97,55 @@ class Writer:
         with suppress(AlreadyExistsError):
             self._post(event)
 
-    def _run(self, actions: list[Action], outcome: Outcome) -> bool:
+    def _run(
+        self, actions: list[Action], outcome: Outcome, disputes: Disputes | None = None
+    ) -> bool:
+        """Without `disputes` for what is rightly done again and again, as replacing failed pods."""
         for action in actions:
+            if disputes and (objection := disputes.objection(action)):
+                outcome.failures.append(objection)
+                return False
             try:
-                outcome.created += self._perform(action)
+                self._perform(action, outcome, disputes or Disputes())
             except ApiError as error:
+                if type(error) is ConflictError and isinstance(action, Patch):
+                    return False  # The change that we had not seen brings another pass.
                 if type(error) in (UnreachableError, ConflictError):
                     raise
                 outcome.failures.append(failure_of(action, error))
                 return False
         return True
 
-    def _perform(self, action: Action) -> list[Obj]:
+    def _perform(self, action: Action, outcome: Outcome, disputes: Disputes) -> None:
         match action:
-            case Create(obj):
-                return [self._create(obj)]
+            case Create():
+                outcome.created.append(self._create(action, disputes))
             case CreateReplica(pods):
-                return self._create_all_or_none(pods)
+                outcome.created += self._create_all_or_none(pods)
             case CreateToken(secret):
                 with suppress(AlreadyExistsError):
                     self._post({**secret, "stringData": {TOKEN_KEY: secrets.token_hex(32)}})
-            case Patch(obj, changes):
-                self._patch(obj, changes)
-            case Delete(obj, why):
-                self._delete(obj, why)
-        return []
+            case Patch():
+                self._patch(action, outcome, disputes)
+            case Delete(obj, why, if_unchanged):
+                self._delete(obj, why, if_unchanged)
+                disputes.note(action)
 
-    def _create(self, obj: Obj) -> Obj:
+    def _create(self, action: Create, disputes: Disputes) -> Obj:
+        obj = action.obj
         kind, metadata = Kind.of(obj), obj["metadata"]
         with suppress(AlreadyExistsError):
             if kind in self._missing_kinds:  # Ask with a read, which raises if it still is.
                 self._client.list(kind, metadata["namespace"])
                 self._missing_kinds.discard(kind)
             try:
-                return self._post(obj)
+                created = self._post(obj)
             except NotServedError:
                 self._missing_kinds.add(kind)
                 raise
+            disputes.note(action)
+            disputes.note_fields(obj, created, patched=False)
+            return created
         existing = self._client.get(kind, metadata["namespace"], metadata["name"])
         if not is_ours(existing, owner_uid(obj)):
             raise AlreadyExistsError("one of that name exists that was not made for this cluster")
@@ -149,17 +168,24 @@ class Writer:
         log.debug("created", extra=_facts(created))
         return created
 
-    def _patch(self, obj: Obj, changes: Obj) -> None:
+    def _patch(self, patch: Patch, outcome: Outcome, disputes: Disputes) -> None:
+        changes, withheld = disputes.restrain(patch)
+        outcome.withheld += withheld
+        if not changes:
+            return
+        obj, uid = patch.obj, patch.obj["metadata"]["uid"]
         self._before("patch", Kind.of(obj).plural)
-        # With the UID in it, the patch cannot land on another object of the same name.
-        metadata = {**changes.get("metadata", {}), "uid": obj["metadata"]["uid"]}
+        version = outcome.versions.get(uid, obj["metadata"]["resourceVersion"])
+        metadata = {**changes.get("metadata", {}), "resourceVersion": version}
         with suppress(NotFoundError):
-            self._client.patch(obj, {**changes, "metadata": metadata})
+            stored = self._client.patch(obj, {**changes, "metadata": metadata})
+            outcome.versions[uid] = stored["metadata"]["resourceVersion"]
+            disputes.note_fields(changes, stored, patched=True)
 
-    def _delete(self, obj: Obj, why: str) -> None:
+    def _delete(self, obj: Obj, why: str, if_unchanged: bool = False) -> None:
         self._before("delete", Kind.of(obj).plural)
         # Pods change all the time. A change to anything else may have taken it out of our hands.
-        self._client.delete(obj, if_unchanged=obj["kind"] != "Pod")
+        self._client.delete(obj, if_unchanged=if_unchanged or obj["kind"] != "Pod")
         log.info("deleted", extra=_facts(obj) | {"because": why})
 
     def _before(self, verb: str, resource: str) -> None:

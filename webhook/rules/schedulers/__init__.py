@@ -1,6 +1,6 @@
 """What one scheduler cannot do, or does by rules of its own."""
 
 from webhook.rules.rule import family
-from webhook.rules.schedulers import kai, koordinator, scheduler_plugins, volcano, yunikorn
+from webhook.rules.schedulers import kai, koordinator, replicas, volcano, yunikorn
 
-FAMILY = family("Single schedulers", kai, koordinator, scheduler_plugins, volcano, yunikorn)
+FAMILY = family("Single schedulers", kai, koordinator, replicas, volcano, yunikorn)

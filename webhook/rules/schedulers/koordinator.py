@@ -1,5 +1,6 @@
 """What goes wrong under Koordinator alone."""
 
+from webhook.ray.pods.restart import recreates
 from webhook.rules.rule import (
     ERROR,
     WARNING,
@@ -16,24 +17,44 @@ from webhook.schedulers.protocol import Placement
 _VIA_PODS = "policy: {scheduler: {default: koordinator, koordinator: {via: annotations}}}\n"
 
 
+_LOOP_OFF = "policy: {reconcile: 'off', scheduler: {default: koordinator}}\n"
+_RECREATE = "cluster: {upgradeStrategy: {type: Recreate}}"
+
+
 @gang_rule(
     "koordinator-surplus-pods",
     WARNING,
-    reason="Until a gang has started, any of its pods that cannot be placed fails the whole round, "
-    "even one above the minimum.",
+    reason="Until a gang has started, pods above its minimum can take its room or fail its round. "
+    "Only raygate's loop can hold them back.",
     fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
-    failing="policy: {scheduler: {default: koordinator}}\n"
-    "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
-    passing="policy: {scheduler: {default: koordinator}}\n"
-    "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
+    failing=_LOOP_OFF + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
+    passing=_LOOP_OFF + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
     when=[koordinator.name],
 )
 def surplus_pods(gang: Placement) -> Problems:
-    if gang.cluster.settings.reconcile == "standalone":
-        return  # Our own loop holds surplus pods back.
-    for group in gang.groups_with_surplus:
-        message = f"makes the gang wait for {group.desired_pods} pods, not {group.floor}"
-        yield Problem((*group.path, "replicas"), message)
+    # Later on, a surplus is the autoscaler's doing.
+    if gang.holds_surplus or not gang.choice.gang or gang.cluster.resource.stored:
+        return
+    for group in gang.members:
+        if group.floor < group.desired_pods:
+            message = f"can make the gang wait for {group.desired_pods} pods, not {group.floor}"
+            yield Problem((*group.path, "replicas"), message)
+
+
+@gang_rule(
+    "koordinator-restart-unganged",
+    WARNING,
+    reason="Koordinator gangs a cluster once. Only with its loop can raygate safely give a "
+    "restarted cluster a new gang.",
+    fix="Suspend the cluster for each edit, or run raygate with --reconcile companion.",
+    failing=_LOOP_OFF + _RECREATE,
+    passing=_VIA_PODS + _RECREATE,
+    when=[koordinator.name],
+)
+def restart_unganged(gang: Placement) -> Problems:
+    if gang.choice.gang and recreates(gang.cluster.spec) and not gang.holds_surplus:
+        path = (*gang.cluster.path, "upgradeStrategy", "type")
+        yield Problem(path, "restarts the pods one by one, and not as a gang")
 
 
 @resize_rule(

@@ -3,13 +3,10 @@
 from webhook.ray.views import Cluster, labels
 from webhook.rules.rule import (
     ERROR,
-    WARNING,
     Problem,
     Problems,
     cluster_rule,
-    gang_rule,
 )
-from webhook.schedulers.protocol import Placement
 from webhook.schedulers.volcano import (
     TIER_NUMBER,
     TOPOLOGY_MODE,
@@ -19,22 +16,6 @@ from webhook.schedulers.volcano import (
 )
 
 _CHOSEN = "policy: {scheduler: {default: volcano}}\n"
-
-
-@gang_rule(
-    "volcano-surplus-pods",
-    WARNING,
-    reason="Volcano may try workers above the minimum before the head. If they take the room that "
-    "it needs, the gang stays pending although its minimum would fit.",
-    fix="Leave replicas out, or set it to minReplicas: the autoscaler adds the rest.",
-    failing=_CHOSEN + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: 3}",
-    passing=_CHOSEN + "cluster: {enableInTreeAutoscaling: true}\nworker: {replicas: null}",
-    when=[volcano.name],
-)
-def surplus_pods(gang: Placement) -> Problems:
-    for group in gang.groups_with_surplus:
-        message = f"can make the gang wait for {group.desired_pods} pods, not {group.floor}"
-        yield Problem((*group.path, "replicas"), message)
 
 
 @cluster_rule(

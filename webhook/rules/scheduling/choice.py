@@ -139,13 +139,19 @@ def scheduling_changed(update: Update) -> Problems:
     for key in changed_labels(old, new):
         yield Problem(("metadata", "labels", key), "cannot change while the cluster runs")
     record = labels.SCHEDULING_RECORD
-    if record in new.annotations and choice_of(new) != choice_of(old):
+    terms = choice_of(new)._replace(start=choice_of(old).start)
+    if record in new.annotations and terms != choice_of(old):
         yield Problem(
             ("metadata", "annotations", record), "is raygate's own", "Leave it as it was."
         )
     before, after = placement_of(old), placement_of(new)
     if not (before.is_ours and before.choice.gang):
         return
+    if before.scheduler.queue_is_in_pod_group and after.progress.start == before.progress.start:
+        key = labels.PRIORITY_CLASS
+        if old.labels.get(key) != new.labels.get(key):
+            message = "takes effect only when the cluster starts again"
+            yield Problem(("metadata", "labels", key), message, certain=False)
     outside = {group.name for group in old.groups if group.ceiling and before.outside_reason(group)}
     for group in after.members:
         if group.name in outside:

@@ -1,0 +1,171 @@
+"""Whatever happens to a cluster, its gang can start, and no pod is left gated once it has.
+
+This reads only what a scheduler would: pods and PodGroups.
+"""
+
+import json
+import random
+from collections import Counter
+
+import pytest
+
+from tests.support import generated
+from tests.support.builders import admit, manifest, settings_of
+from tests.support.planned import merged, settle, stored
+from webhook.admission import stored_cluster
+
+KOORDINATOR = "gang.scheduling.koordinator.sh"
+GANG_KEYS = (
+    "pod-group.scheduling.sigs.k8s.io",
+    f"{KOORDINATOR}/name",
+    "scheduling.x-k8s.io/pod-group",
+    "scheduling.k8s.io/group-name",
+)
+SCHEDULERS = {
+    "volcano": {"default": "volcano"},
+    "scheduler-plugins": {"default": "scheduler-plugins"},
+    "koordinator": {"default": "koordinator"},
+    "annotations": {"default": "koordinator", "koordinator": {"via": "annotations"}},
+}
+
+
+def marks(obj):
+    return obj["metadata"].get("labels", {}) | obj["metadata"].get("annotations", {})
+
+
+def gang_of(pod):
+    return next((marks(pod)[key] for key in GANG_KEYS if key in marks(pod)), None)
+
+
+def pods_in(objects):
+    return [
+        each for each in objects if each["kind"] == "Pod" and "raygate.io/gang-role" in marks(each)
+    ]
+
+
+def gated(objects):
+    return [pod for pod in pods_in(objects) if pod["spec"].get("schedulingGates")]
+
+
+def minimums(objects):
+    in_pods = {
+        gang_of(pod): int(least)
+        for pod in pods_in(objects)
+        if (least := marks(pod).get(f"{KOORDINATOR}/min-available"))
+    }
+    pod_groups = (each for each in objects if each["kind"] == "PodGroup")
+    return in_pods | {each["metadata"]["name"]: each["spec"]["minMember"] for each in pod_groups}
+
+
+def bind_all(objects):
+    free = [pod for pod in pods_in(objects) if pod not in gated(objects)]
+    return [merged(each, {"spec": {"nodeName": "a"}}) if each in free else each for each in objects]
+
+
+def assert_schedulable(objects):
+    members = Counter(map(gang_of, pods_in(objects)))
+    assert not any(map(gang_of, gated(objects)))
+    waiting = {gang_of(pod) for pod in pods_in(objects) if "nodeName" not in pod["spec"]}
+    assert waiting - {None} <= minimums(objects).keys()
+    for each in objects:
+        if each["kind"] == "PodGroup":
+            assert members[each["metadata"]["name"]] >= each["spec"]["minMember"]
+        if each["kind"] == "PodGroup" or not each.get("spec", {}).get("nodeName"):
+            bundle = json.loads(marks(each).get(f"{KOORDINATOR}/groups", "[]"))
+            assert all(members[name.removeprefix("default/")] for name in bundle)
+
+
+@pytest.mark.parametrize("scheduler", SCHEDULERS)
+def test_any_life_keeps_the_gang_schedulable_and_strands_no_pod(scheduler):
+    settings = settings_of({"scheduler": SCHEDULERS[scheduler], "reconcile": "standalone"})
+    rng, seen = random.Random(5), Counter()
+    for _ in range(25):
+        cluster, objects, started = stored(generated.cluster(rng), settings=settings), [], {}
+        for _ in range(7):
+            kept = [each for each in objects if each["kind"] != "Pod" or rng.random() < 0.9]
+            objects = settle(cluster, kept, settings=settings)
+            assert_schedulable(objects)
+            seen["gated"] += bool(gated(objects))
+            if scheduler != "annotations":
+                assert all(
+                    minimums(objects).get(name, 0) <= least for name, least in started.items()
+                )
+            if rng.random() < 0.4:
+                for _ in range(3):
+                    objects = settle(cluster, bind_all(objects), settings=settings)
+                assert gated(objects) == []
+                assert_schedulable(objects)
+                started = minimums(objects)
+                seen["started"] += bool(started)
+            edited, found = admit(generated.edited(rng, cluster), cluster, settings)
+            cluster = cluster if any(each.severity == "error" for each in found) else edited
+    assert seen["started"] > 30
+    assert (seen["gated"] > 5) == (scheduler != "volcano")
+
+
+@pytest.mark.parametrize("scheduler", ["koordinator", "scheduler-plugins"])
+def test_until_it_starts_only_the_floor_can_be_scheduled(scheduler):
+    settings = settings_of({"scheduler": SCHEDULERS[scheduler], "reconcile": "standalone"})
+    rng = random.Random(6)
+    for _ in range(25):
+        cluster, objects = stored(generated.cluster(rng), settings=settings), []
+        for _ in range(6):
+            objects, view = (
+                settle(cluster, objects, settings=settings),
+                stored_cluster(cluster, settings),
+            )
+            free = Counter(
+                marks(p)["ray.io/group"] for p in pods_in(objects) if p not in gated(objects)
+            )
+            assert all(
+                count == view.worker(name).floor
+                for name, count in free.items()
+                if name != "headgroup"
+            )
+            edited, found = admit(generated.edited(rng, cluster), cluster, settings)
+            cluster = cluster if any(each.severity == "error" for each in found) else edited
+
+
+def test_a_pod_whose_cluster_was_deleted_around_it_is_let_go():
+    settings = settings_of({"scheduler": SCHEDULERS["koordinator"], "reconcile": "standalone"})
+    written = manifest(cluster={"enableInTreeAutoscaling": True}, worker={"replicas": 2})
+    (pod,) = gated(settle(stored(written, settings=settings), settings=settings))
+    assert gated(settle(None, [pod], standalone=False)) == [pod]
+    assert gated(settle(None, [merged(pod, {"metadata": {"ownerReferences": None}})])) == []
+
+
+@pytest.mark.parametrize("scheduler", SCHEDULERS)
+def test_a_restart_that_never_comes_leaves_the_gang_whole(scheduler):
+    """The edit is taken back before the operator has seen it."""
+    settings = settings_of({"scheduler": SCHEDULERS[scheduler], "reconcile": "standalone"})
+    cluster = stored(manifest(cluster={"upgradeStrategy": {"type": "Recreate"}}), settings=settings)
+    before = settle(cluster, bind_all(settle(cluster, settings=settings)), settings=settings)
+    for version in ("2.53.0", "2.52.0"):
+        cluster = admit(merged(cluster, {"spec": {"rayVersion": version}}), cluster, settings)[0]
+    assert '"start":2' in marks(cluster)["raygate.io/scheduling"]
+    after = settle(
+        cluster, [each for each in before if each != pods_in(before)[1]], settings=settings
+    )
+    assert list(map(gang_of, pods_in(after))) == list(map(gang_of, pods_in(before)))
+    assert minimums(after) == minimums(before)
+
+
+def test_volcano_waits_for_no_sub_group_that_the_pods_cannot_form():
+    cluster = stored(manifest(worker={"numOfHosts": 2}))
+    objects = settle(cluster)
+    assert "subGroupPolicy" in objects[0]["spec"]
+    unnamed = {"metadata": {"labels": {"ray.io/worker-group-replica-name": None}}}
+    pod_group, *_ = settle(cluster, [merged(each, unnamed) for each in objects], standalone=False)
+    assert "subGroupPolicy" not in pod_group["spec"]
+
+
+def test_a_new_default_priority_leaves_a_running_gang_alone():
+    first, second = (
+        settings_of(
+            {"scheduler": SCHEDULERS["volcano"], "defaults": {"pod": {"priorityClassName": name}}}
+        )
+        for name in ("low", "high")
+    )
+    cluster = stored(manifest(), settings=first)
+    (pod_group,) = settle(cluster, standalone=False, settings=second)
+    assert pod_group["spec"]["priorityClassName"] == "low"

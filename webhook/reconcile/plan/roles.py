@@ -1,0 +1,136 @@
+"""Decides which pods of a group are its floor, and when the others may be scheduled."""
+
+from collections.abc import Iterator
+
+from webhook.base.objects import Obj
+from webhook.ray.views import Group, labels
+from webhook.reconcile.plan.actions import Action, Delete, Patch
+from webhook.reconcile.plan.merge_patch import merge_patch
+from webhook.reconcile.plan.ownership import annotation, label
+from webhook.reconcile.plan.podstate import is_bound, is_gated
+from webhook.reconcile.plan.replicas import Replica, replicas_in
+from webhook.schedulers import Placement
+from webhook.schedulers.roles import GATE, ROLE, START, Role
+
+_ROLES = {role.value: role for role in Role}
+
+
+class GroupRoles:
+    """`runs` says that the gang as a whole is ready for pods above its floor."""
+
+    def __init__(self, gang: Placement, group: Group, pods: list[Obj], runs: bool) -> None:
+        self._gang, self._group = gang, group
+        self._floor = gang.floors.get(group.name, 0)
+        self._may_grow = runs and (not self._floor or any(map(is_bound, pods)))
+        self._decisions = list(self._decide(replicas_in(pods)))
+
+    def actions(self) -> list[Action]:
+        """Gates go last: Koordinator never wakes a pod that came before the rest of its gang."""
+        marks: list[Action] = []
+        released: list[Obj] = []
+        for replica, role in self._decisions:
+            if role is None:
+                why = "it is above the gang's lowered minimum, and comes back gated"
+                marks += (Delete(pod, why, if_unchanged=True) for pod in replica.pods)
+                continue
+            for pod in replica.pods:
+                changes = self._marks(pod, role, replica)
+                if role is Role.SURPLUS and is_gated(pod):
+                    changes |= _without_gate(pod)  # Its gang has started, and waits for no one.
+                elif role is not Role.HELD:
+                    released.append(pod)
+                marks += [Patch(pod, changes)] if changes else []
+        return [*marks, *lift_gates(released)]
+
+    def replica_pod_groups(self) -> Iterator[Obj]:
+        for replica, role in self._decisions:
+            if role is Role.REPLICA and not all(map(is_bound, replica.pods)):
+                scheduler = self._gang.scheduler
+                yield from scheduler.replica_pod_groups(self._gang, self._group, _id_of(replica))
+
+    def _decide(self, replicas: list[Replica]) -> Iterator[tuple[Replica, Role | None]]:
+        ahead = 0
+        for replica in sorted(replicas, key=_precedence):
+            yield replica, self._role(replica, ahead)
+            ahead += self._group.num_of_hosts if self._is_multi_host(replica) else 1
+
+    def _role(self, replica: Replica, ahead: int) -> Role | None:
+        """For a replica with this many pods ahead of it. None if it must be made again."""
+        now, in_floor = _role_of(replica), ahead < self._floor
+        if now is Role.HELD:
+            return self._release(replica, in_floor)
+        if any(map(is_bound, replica.pods)):
+            # Koordinator's annotated gang ends with its last pod, and a new head would wait for it.
+            is_whole = all(map(is_bound, replica.pods))
+            return Role.FLOOR if in_floor and is_whole and now is Role.REPLICA else now
+        if not self._gang.scheduler.holds_surplus:
+            return Role.FLOOR if in_floor else Role.SURPLUS
+        if self._gang.progress.started:
+            return now
+        if in_floor:
+            return Role.FLOOR
+        return None if now is Role.FLOOR and self._starves_floor(replica, ahead) else now
+
+    def _release(self, replica: Replica, in_floor: bool) -> Role:
+        multi_host = self._is_multi_host(replica)
+        if multi_host and len(replica.pods) < self._group.num_of_hosts:
+            return Role.HELD
+        if in_floor and not (multi_host and self._gang.progress.started):
+            return Role.FLOOR
+        if in_floor or self._may_grow:
+            return Role.REPLICA if multi_host else Role.SURPLUS
+        return Role.HELD
+
+    def _starves_floor(self, replica: Replica, ahead: int) -> bool:
+        """Kubernetes lets no gate be added. At a fixed size the operator deletes these itself."""
+        still_awaited = ahead < (self._gang.progress.most or {}).get(self._group.name, 0)
+        marked = all(annotation(pod, ROLE) for pod in replica.pods)
+        return marked and self._group.cluster.autoscaling and not still_awaited
+
+    def _is_multi_host(self, replica: Replica) -> bool:
+        return self._group.num_of_hosts > 1 and bool(label(replica.pods[0], labels.REPLICA_NAME))
+
+    def _marks(self, pod: Obj, role: Role, replica: Replica) -> Obj:
+        """The patch that gives the pod this role. One without a role stays as it is."""
+        gang, group = self._gang, self._group
+        old = _ROLES.get(annotation(pod, ROLE))
+        if old is None or (old, start_of(pod)) == (role, gang.progress.start):
+            return {}
+        earlier = gang.at(gang.progress._replace(start=start_of(pod)))
+        before = earlier.pod_metadata(group, old, _id_of(replica))._asdict()
+        metadata = {}
+        for place, values in gang.pod_metadata(group, role, _id_of(replica))._asdict().items():
+            changes = merge_patch(dict.fromkeys(before[place]), values)
+            authors = group.own_metadata.get(place, {}).keys() - {ROLE, START}
+            metadata[place] = {key: value for key, value in changes.items() if key not in authors}
+        return {"metadata": metadata}
+
+
+def lift_gates(pods: list[Obj]) -> list[Action]:
+    return [Patch(pod, _without_gate(pod)) for pod in pods if is_gated(pod)]
+
+
+def start_of(pod: Obj) -> int:
+    text = annotation(pod, START)[:10]
+    return int(text) if text.isdecimal() else 0
+
+
+def _without_gate(pod: Obj) -> Obj:
+    others = [gate for gate in pod["spec"]["schedulingGates"] if gate["name"] != GATE]
+    return {"spec": {"schedulingGates": others or None}}
+
+
+def _role_of(replica: Replica) -> Role:
+    """A release that was cut short is finished as it began."""
+    roles = (_ROLES.get(annotation(pod, ROLE), Role.FLOOR) for pod in replica.pods)
+    return next((role for role in roles if role is not Role.HELD), Role.HELD)
+
+
+def _precedence(replica: Replica) -> tuple[bool, bool, bool, int]:
+    role, bound = _role_of(replica), any(map(is_bound, replica.pods))
+    return not bound, role is not Role.FLOOR, role is Role.HELD, replica.index
+
+
+def _id_of(replica: Replica) -> str:
+    """Unlike its name, no later replica has it."""
+    return min(str(pod["metadata"]["uid"]) for pod in replica.pods)
