@@ -25,11 +25,11 @@ def mutate(request: Request) -> Obj:
         restore_choice(edited["metadata"], old)
     else:
         record_choice(edited["metadata"], cluster)
-    # Audit mode adds nothing, but a running cluster keeps what it was given before.
     if old and settings.mode != "audit" and _chooses_again(old, edited, request):
         record_choice(edited["metadata"], _cluster(edited, request), choice_of(old).start.number)
+    # Audit mode adds nothing, but a running cluster keeps what it was given before.
     if (settings.mode != "audit" or (old and recorded_choice(old))) and _takes_defaults(resource):
-        fill_empty_values(edited["spec"], cluster)
+        fill_empty_values(edited["spec"], cluster, old or None)
         fill_autoscaler_options(edited, cluster, old or None)
     if old and choice_of(old).gang:
         record_start(edited["metadata"], old, _cluster(edited, request))

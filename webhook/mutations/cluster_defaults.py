@@ -6,18 +6,28 @@ update gets only what leaves the hash alone: empty values, and the defaults the 
 
 from webhook.base.objects import Obj
 from webhook.ray.pods.sidecar import DEFAULT_RESOURCES
-from webhook.ray.views import Cluster, labels
+from webhook.ray.views import Cluster, Group, labels
 
 _BUILT_IN: Obj = {"idleTimeoutSeconds": 60, "upscalingMode": "Default"}
 
 
-def fill_empty_values(spec: Obj, cluster: Cluster) -> None:
+def fill_empty_values(spec: Obj, cluster: Cluster, old: Cluster | None) -> None:
     """Ray's autoscaler indexes these keys without looking, and patches `scaleStrategy`."""
+    needed = {"rayStartParams"} if cluster.autoscaling else set()
+
+    def filled(group: Obj, before: Group | None, *keys: str) -> Obj:
+        # Given to a group that has run without it, a key would show as drift in every diff.
+        wanted = (key for key in keys if not before or key in before.spec or key in needed)
+        return _with_empty(group, *wanted)
+
     if head := spec.get("headGroupSpec"):
-        spec["headGroupSpec"] = _with_empty(head, "rayStartParams")
+        spec["headGroupSpec"] = filled(head, old.head if old else None, "rayStartParams")
     if workers := spec.get("workerGroupSpecs"):
-        keys = ("rayStartParams", "scaleStrategy")
-        spec["workerGroupSpecs"] = [_with_empty(group, *keys) for group in workers]
+        earlier = {group.name: group for group in old.workers} if old else {}
+        spec["workerGroupSpecs"] = [
+            filled(group, earlier.get(group.get("groupName")), "rayStartParams", "scaleStrategy")
+            for group in workers
+        ]
     elif cluster.autoscaling:
         spec["workerGroupSpecs"] = []
 
