@@ -39,6 +39,17 @@ def test_a_job_s_pods_are_ganged_as_its_cluster_s_will_be():
     }
 
 
+def test_a_job_s_submitter_is_shown_with_its_command():
+    job = rendered(ROOT / "examples/job.yaml")[-1]
+    assert job["kind"] == "Job"
+    assert "python -m tune" in job["spec"]["template"]["spec"]["containers"][0]["args"][0]
+    beside = manifest(kind="RayJob", job={"submissionMode": "SidecarMode"})
+    objects = rendered("-", stdin=stream(beside))
+    head = next(each for each in objects if each["kind"] == "Pod")
+    assert "python train.py" in head["spec"]["containers"][-1]["args"][0]
+    assert "Job" not in {each["kind"] for each in objects}
+
+
 def test_plan_s_figures():
     result = raygate("plan", "--format=json", "--batch-scheduler=volcano", TRAINING)
     (plan,) = json.loads(result.stdout)["clusters"]

@@ -11,7 +11,7 @@ from pathlib import Path
 from webhook.base.objects import dig
 from webhook.cli.files import STDIN, File, Unreadable, read_file
 from webhook.cli.manifests import Inputs, Manifest, manifests_in, strings
-from webhook.cli.repository.walk import Glob, Listed, Reason, Skipped, Walk
+from webhook.cli.repository.walk import Listed, Reason, Skipped, Walk
 from webhook.rules.offline.written import meant_kind
 from webhook.yamlreader import Document
 
@@ -46,7 +46,7 @@ class Given:
 
 def gather(
     paths: Sequence[str],
-    exclude: Sequence[Glob] = (),
+    exclude: Sequence[str] = (),
     *,
     force_exclude: bool = False,
     build_in: str | None = None,

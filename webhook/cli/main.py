@@ -1,7 +1,12 @@
 """The `raygate` command."""
 
+import errno
 import importlib
+import os
 import pkgutil
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn
 
 import click
 
@@ -9,6 +14,10 @@ from webhook import __version__
 from webhook.cli import commands
 
 COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+# As a shell reports SIGINT and SIGPIPE.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 class LazyCommands(click.Group):
@@ -23,6 +32,31 @@ class LazyCommands(click.Group):
         module = importlib.import_module(f"webhook.cli.commands.{cmd_name}")
         command: click.Command = getattr(module, cmd_name)
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """click would exit 1 on each of these, which is how `check` says that it found errors."""
+        try:
+            if sys.stdout is None:
+                raise OSError(errno.EBADF, "standard output is closed")
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            _leave(_PIPE_CLOSED)
+        except OSError as error:
+            with suppress(OSError):
+                click.echo(f"Error: {error}", err=True)
+            _leave(2)
+
+
+def _leave(code: int) -> NoReturn:
+    """Python would try again to write what is still buffered, and complain."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except (OSError, AttributeError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1 if stream is sys.stdout else 2)
+    sys.exit(code)
 
 
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ import click
 
 from webhook.base.objects import Obj, dig
 from webhook.cli.checker import Admitted, Checker, LabelsOf
+from webhook.cli.config import use_config
 from webhook.cli.files import STDIN, Unreadable
 from webhook.cli.formats import text
 from webhook.cli.inputs import Given, gather, remembered
@@ -17,7 +18,6 @@ from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.options import Command, policy_options
 from webhook.cli.policy_file import PolicyFileError, load_policy
 from webhook.cli.report import Report
-from webhook.cli.repository.walk import Glob
 from webhook.cli.run import Run
 from webhook.cli.terminal import Screen, printable
 from webhook.policy import Policy
@@ -30,6 +30,10 @@ def _as_labels(context: click.Context, option: click.Parameter, given: Sequence[
     if not all(key and equals for key, equals, _ in pairs):
         raise click.BadParameter("write KEY=VALUE, with commas between several")
     return {key: value for key, _, value in pairs}
+
+
+def _configure(context: click.Context, option: click.Parameter, path: str | None) -> None:
+    use_config(context, path, shared={each.name for each in fields(Options)} - {"paths"})
 
 
 _OPTIONS = (
@@ -73,6 +77,14 @@ _OPTIONS = (
         "--force-exclude",
         is_flag=True,
         help="Skip among named files whatever would be skipped in a folder.",
+    ),
+    click.option(
+        "--config",
+        metavar="FILE",
+        is_eager=True,
+        expose_value=False,
+        callback=_configure,
+        help="Defaults for these options.  [default: the nearest .raygate.yaml upwards]",
     ),
 )
 
@@ -159,9 +171,8 @@ def write_aside(report: Report) -> None:
 def _gather(paths: Sequence[str], options: Options) -> Given:
     if not paths:
         return Given([], [])
-    globs = [each if isinstance(each, Glob) else Glob(each) for each in options.exclude]
     build_in = (options.namespace or "default") if options.build else None
-    return gather(paths, globs, force_exclude=options.force_exclude, build_in=build_in)
+    return gather(paths, options.exclude, force_exclude=options.force_exclude, build_in=build_in)
 
 
 def _policy(file: Path) -> Policy:

@@ -12,6 +12,8 @@ Result = TypeVar("Result")
 
 _ITEMS_PER_WORKER = 100  # Fewer do not repay the start of a process.
 _ITEMS_PER_TASK = 25
+# A forked worker has nothing to import. macOS's system libraries do not survive a fork.
+_START = "fork" if sys.platform == "linux" else "spawn"
 
 _job: tuple[Callable[[Any], Any], Sequence[Any]]
 
@@ -25,8 +27,7 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    # A forked worker has nothing to import. macOS's system libraries do not survive a fork.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context(_START)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (work, items))
     try:
         yield from pool.map(_do, range(len(items)), chunksize=_ITEMS_PER_TASK)

@@ -7,7 +7,7 @@ from webhook.ray.pods.build import build_pod
 from webhook.ray.pods.containers import editable_pod, extend
 from webhook.ray.pods.rbac import build_rbac
 from webhook.ray.pods.services import build_services
-from webhook.ray.pods.submitter import submitter_container
+from webhook.ray.pods.submitter import submitter_container, submitter_job
 from webhook.ray.views import API_GROUP, Cluster, labels
 from webhook.schedulers import companion_objects
 
@@ -16,8 +16,9 @@ def objects_of(admitted: Admitted) -> list[Obj]:
     """Each comes after those that it needs, so that kubectl can create them in this order."""
     resource = admitted.resource
     objects = [{key: value for key, value in resource.obj.items() if key != "status"}]
+    submitter = [job] if resource.job and (job := submitter_job(resource.job)) else []
     if not resource.cluster or not (cluster := running_cluster(admitted)):
-        return objects
+        return objects + submitter
     if resource.cluster.embedded:
         objects.append(cluster.resource.obj)
     return [
@@ -26,6 +27,7 @@ def objects_of(admitted: Admitted) -> list[Obj]:
         *build_services(resource.cluster),
         *companion_objects(cluster),
         *(admission.mutate_pod_of(cluster, build_pod(group)) for group in cluster.groups),
+        *submitter,
     ]
 
 

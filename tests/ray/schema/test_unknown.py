@@ -4,6 +4,7 @@ from tests.support.schema_objects import valid
 from tests.support.variations import with_value
 from webhook.ray.schema import unknown_fields
 from webhook.ray.schema.crds import build_crds
+from webhook.ray.schema.unknown import near_miss
 
 WORKER = ("spec", "workerGroupSpecs", 0)
 POD = (*WORKER, "template", "spec")
@@ -27,7 +28,7 @@ POD = (*WORKER, "template", "spec")
 )
 def test_an_unknown_field_comes_with_what_was_probably_meant(path, hint):
     [fault] = unknown_fields(with_value(valid(), path, 1))
-    assert (fault.kind, fault.path) == ("unknown", path)
+    assert (fault.kind, fault.path) == ("miscased" if "Replicas" in path else "unknown", path)
     assert fault.hint.startswith(hint)
 
 
@@ -54,3 +55,21 @@ def test_a_given_crd_decides_for_its_own_kind_only():
     cluster = with_value(valid(), ("spec", "idleSuspend"), True)
     assert [fault.path for fault in unknown_fields(cluster, crd)] == [("spec", "autoscalerOptions")]
     assert unknown_fields(valid("RayJob"), crd) == []
+
+
+@pytest.mark.parametrize(
+    ("word", "meant"),
+    [
+        ("min_replicas", "minReplicas"),
+        ("replica", "replicas"),
+        ("replicass", "replicas"),
+        ("repilcas", "replicas"),
+        ("replikas", "replicas"),
+        ("rplicas", "replicas"),
+        ("reppicass", None),
+        ("mixReplicas", None),
+        ("enb", None),
+    ],
+)
+def test_a_near_miss_is_one_slip_from_one_name(word, meant):
+    assert near_miss(word, ["replicas", "minReplicas", "maxReplicas", "env"]) == meant

@@ -20,8 +20,9 @@ from webhook.cli.yaml_output import dump_all
 def render(output: str, **inputs: Any) -> None:
     """Print the objects that would exist.
 
-    These are each resource with its defaults, its RBAC, Services and PodGroups, and one Pod of each
-    group. Findings go to standard error, and the exit code is that of `raygate check`.
+    These are each resource with its defaults, its RBAC, Services and PodGroups, one Pod of each
+    group, and a job's submitter. Findings go to standard error, and the exit code is that of
+    `raygate check`.
     """
     report, admitted = run(**inputs)
     objects = [obj for each in admitted for obj in objects_of(each)]

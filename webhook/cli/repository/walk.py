@@ -1,12 +1,13 @@
 """Finds the manifests under some paths, and says what it left out."""
 
 # Paths stay strings where there is one for each file: pathlib would double the walk's time.
-# ruff: noqa: PTH100, PTH112, PTH113, PTH117, PTH118, PTH120
+# ruff: noqa: PTH100, PTH109, PTH112, PTH113, PTH118, PTH119, PTH120
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from glob import escape
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,27 +42,6 @@ class Listed(NamedTuple):
     """In a folder, rather than named by someone who meant it."""
 
 
-class Glob(NamedTuple):
-    """As in .gitignore, one without a slash matches a name at any depth."""
-
-    pattern: str
-    base: str = "."
-
-    def matches(self, path: str) -> bool:
-        pattern = self.pattern.rstrip("/")
-        steps = Path(os.path.relpath(path, self.base)).parts
-        if "/" not in pattern:
-            return any(fnmatchcase(step, pattern) for step in steps if step != "..")
-        if os.path.isabs(pattern) and fnmatchcase(os.path.abspath(path), pattern):
-            return True
-        pattern = pattern.removeprefix("./").lstrip("/")
-        starts = ("/".join(steps[: end + 1]) for end in range(len(steps)))
-        return any(
-            fnmatchcase(start, pattern) or fnmatchcase(start, pattern.replace("**/", ""))
-            for start in starts
-        )
-
-
 class Folder(NamedTuple):
     """What a folder and those above it make of the files in it."""
 
@@ -72,7 +52,7 @@ class Folder(NamedTuple):
 
 class Walk:
     def __init__(
-        self, paths: Iterable[str], exclude: Sequence[Glob] = (), force_exclude: bool = False
+        self, paths: Iterable[str], exclude: Sequence[str] = (), force_exclude: bool = False
     ) -> None:
         self.skipped: list[Skipped] = []
         self._exclude = exclude
@@ -126,7 +106,7 @@ class Walk:
                 continue
             if ignored and real / entry.name in ignored:
                 self.skipped.append(Skipped(path, Reason.IGNORED))
-            elif any(glob.matches(path) for glob in self._exclude):
+            elif self._is_excluded(path):
                 self.skipped.append(Skipped(path, Reason.EXCLUDED))
             elif is_folder and entry.is_symlink():
                 links.append(path)
@@ -146,10 +126,13 @@ class Walk:
         real = Path(os.path.realpath(path))
         if not ignored.isdisjoint((real, *real.parents)):
             self.skipped.append(Skipped(path, Reason.IGNORED))
-        elif any(glob.matches(path) for glob in self._exclude):
+        elif any(self._is_excluded(str(each)) for each in (path, *Path(path).parents[:-1])):
             self.skipped.append(Skipped(path, Reason.EXCLUDED))
         else:
             self._add(path, str(real))
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(_matches(glob, path) for glob in self._exclude)
 
     def _whole_files(self) -> Iterator[Listed]:
         parents = {os.path.dirname(each.real) for each in self._listed.values() if each.found}
@@ -186,3 +169,11 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:  # a link to itself
         return False
+
+
+def _matches(glob: str, path: str) -> bool:
+    """As in .gitignore, a glob without a slash matches a name at any depth."""
+    if "/" not in (glob := glob.rstrip("/")):
+        return fnmatchcase(os.path.basename(path), glob)
+    glob = os.path.normpath(os.path.join(escape(os.getcwd()), glob))
+    return any(fnmatchcase(os.path.abspath(path), each) for each in (glob, glob.replace("**/", "")))

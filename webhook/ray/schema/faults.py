@@ -10,7 +10,7 @@ from webhook.ray.schema.shapes import Shape
 
 
 class SchemaFault(NamedTuple):
-    kind: str  # type, enum, required, quantity, value or unknown
+    kind: str  # type, enum, required, quantity, value, unknown or miscased
     path: FieldPath
     message: str
     hint: str
@@ -35,15 +35,15 @@ _FOUND = {
     list: "a list",
     type(None): "empty",
 }
-_AMOUNT_AND_UNIT = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?) ?([A-Za-z]{0,10})")
+_AMOUNT_AND_UNIT = re.compile(r"([0-9]{1,20}(?:\.[0-9]{1,20})?)\s?([A-Za-z]{0,10})")
+_SUFFIXES = tuple("mkMGTPE")
 _CORES = ("", "cpu", "cpus", "core", "cores", "vcpu", "vcpus")
 
 
 def wrong_type(path: FieldPath, value: Any, shape: Shape, meant: Any) -> SchemaFault:
     # The value is not shown: it may be an env value or a password.
     message = f"must be {_WANTED[shape.type]}, but is {_FOUND.get(type(value), 'something else')}"
-    # Text that YAML read as a number or a boolean has lost its spelling: `1.10`, `yes`.
-    edits = () if meant is None or isinstance(meant, str) else (SetValue(path, meant),)
+    edits = () if meant is None else (SetValue(path, meant),)
     return SchemaFault("type", path, message, _type_hint(value, shape, meant), edits)
 
 
@@ -97,25 +97,35 @@ def repeated(path: FieldPath, entry: Any, keys: list[str], first: int) -> Schema
 def unquoted_fraction(path: FieldPath, value: float) -> SchemaFault:
     message = f"is the bare number {shown(value)}, but the CRD takes only integers and strings"
     millicores = f", or write {value * 1000:g}m" if path[-1] == "cpu" and 0 < value < 1000 else ""
-    return SchemaFault("quantity", path, message, f'Quote it as "{shown(value)}"{millicores}.')
+    hint = f'Quote it as "{shown(value)}"{millicores}.'
+    return SchemaFault("quantity", path, message, hint, (SetValue(path, shown(value)),))
 
 
 def not_a_quantity(path: FieldPath, value: str) -> SchemaFault:
     message = f"{shown(value)} is not a Kubernetes quantity"
-    return SchemaFault("quantity", path, message, _quantity_hint(value))
+    match _meant_quantities(value):
+        case [only]:
+            hint = f"Write {only}." if only[-1].isalpha() else f'Write "{only}".'
+            return SchemaFault("quantity", path, message, hint, (SetValue(path, only),))
+        case [decimal, binary]:
+            hint = f"Write {decimal} (powers of 1000) or {binary} (of 1024)."
+        case _:
+            hint = 'Write a number and an optional suffix, such as "2", 500m, 4G or 4Gi.'
+    return SchemaFault("quantity", path, message, hint)
 
 
-def _quantity_hint(value: str) -> str:
-    if match := _AMOUNT_AND_UNIT.fullmatch(value.strip()):
-        amount, unit = match[1], match[2].lower()
-        if unit in _CORES:
-            return f'Write "{amount}".'
-        if match[2] == "m":
-            return f"Write {amount}m."
-        prefix, rest = unit[0].upper(), unit[1:]
-        if prefix in "KMGTPE" and rest in ("i", "ib"):
-            return f"Write {amount}{prefix}i."
-        if prefix in "KMGTPE" and rest in ("", "b"):
-            decimal = prefix.replace("K", "k")
-            return f"Write {amount}{decimal} (powers of 1000) or {amount}{prefix}i (of 1024)."
-    return 'Write a number and an optional suffix, such as "2", 500m, 4G or 4Gi.'
+def _meant_quantities(value: str) -> list[str]:
+    """People write GB for either power, so it has two readings."""
+    if not (match := _AMOUNT_AND_UNIT.fullmatch(value.strip())):
+        return []
+    amount, unit = match[1], match[2].lower()
+    if unit in _CORES:
+        return [amount]
+    if match[2] in _SUFFIXES:
+        return [amount + match[2]]
+    prefix, rest = unit[0].upper(), unit[1:]
+    if prefix in "KMGTPE" and rest in ("i", "ib"):
+        return [f"{amount}{prefix}i"]
+    if prefix in "KMGTPE" and rest in ("", "b"):
+        return [amount + prefix.replace("K", "k"), f"{amount}{prefix}i"]
+    return []

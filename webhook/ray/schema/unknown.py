@@ -1,13 +1,19 @@
 """Fields that the CRD does not have. The API server drops them before any webhook is called."""
 
+from collections.abc import Collection
 from typing import Any
 
+from webhook.base.findings import RenameKey
 from webhook.base.objects import Obj, dig, named
 from webhook.base.paths import FieldPath
 from webhook.base.wording import closest
 from webhook.ray.schema.faults import SchemaFault
 from webhook.ray.schema.shapes import KINDS, Shape, shape_of
 
+MISCASED = "miscased"
+"""The kind of a fault that differs from a field only in letter case, as no later field would."""
+
+_SHORTEST_GUESSED = 4
 _READ_BY_RAY = ("idleTerminationOptions", "idleSuspend")
 # Looking for a similar name is slow, and past this many typos nobody reads the hints.
 _MOST_HINTS = 100
@@ -50,20 +56,54 @@ def _visit(
                 if isinstance(child, dict | list):
                     _visit(child, field, shape, (*path, key), found)
             elif not shape.schema.get("x-kubernetes-preserve-unknown-fields"):
-                hint = _hint(str(key), shape, parent) if len(found) < _MOST_HINTS else _REMOVE
-                message = "is not a field of the CRD, so it is dropped or refused"
-                found.append(SchemaFault("unknown", (*path, key), message, hint))
+                found.append(_fault((*path, key), value, shape, parent, len(found) < _MOST_HINTS))
 
 
-def _hint(key: str, shape: Shape, parent: Shape | None) -> str:
+def _fault(
+    path: FieldPath, holder: Obj, shape: Shape, parent: Shape | None, guesses: bool
+) -> SchemaFault:
+    key, message = str(path[-1]), "is not a field of the CRD, so it is dropped or refused"
+    meant = next((name for name in shape.fields if name.lower() == key.lower()), None)
+    kind = MISCASED if meant else "unknown"
+    if not meant and guesses:
+        if hint := _elsewhere(key, shape, parent):
+            return SchemaFault(kind, path, message, hint)
+        meant = near_miss(key, shape.fields)
+    edits = (RenameKey(path, meant),) if meant and meant not in holder else ()
+    meant = meant or (closest(key, shape.fields) if guesses else None)
+    return SchemaFault(kind, path, message, f"Did you mean {meant}?" if meant else _REMOVE, edits)
+
+
+def near_miss(word: str, names: Collection[str]) -> str | None:
+    """The one name that differs only in case and separators or, failing that, by one slip more."""
+    letters = {name: _letters(name) for name in names}
+    own = _letters(word)
+    near = [name for name, each in letters.items() if each == own]
+    if not near and len(own) >= _SHORTEST_GUESSED:
+        near = [name for name, each in letters.items() if _one_slip_apart(own, each)]
+    return near[0] if len(near) == 1 else None
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("-", "").replace("_", "")
+
+
+def _one_slip_apart(one: str, other: str) -> bool:
+    """A letter is added, dropped, changed, or swapped with the next."""
+    same = next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), None)
+    if same is None:
+        return abs(len(one) - len(other)) == 1
+    one, other = one[same:], other[same:]
+    return other in (one[1:], other[0] + one, other[0] + one[1:], one[1::-1] + one[2:])
+
+
+def _elsewhere(key: str, shape: Shape, parent: Shape | None) -> str | None:
+    """The hint for a field that is spelt right."""
     if key in _READ_BY_RAY and "headGroupSpec" in shape.fields:
         return "Ray reads it, but KubeRay 1.7's CRD lacks it. If yours has it, pass --crd."
-    meant = closest(key, shape.fields)
-    if meant and meant.lower() == key.lower():
-        return f"Did you mean {meant}?"
     if parent and key in parent.fields:
         return "It belongs one level up: check its indentation."
     homes = [name for name, of in shape.fields.items() if key in (of.fields or of.items.fields)]
     if homes:
         return f"It belongs under {'containers' if 'containers' in homes else ' or '.join(homes)}."
-    return f"Did you mean {meant}?" if meant else _REMOVE
+    return None

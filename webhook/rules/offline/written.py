@@ -6,12 +6,14 @@ Only `raygate check`, `render` and `plan` run these two scopes.
 from collections.abc import Collection
 from typing import NamedTuple
 
+from webhook.base.findings import SetValue
 from webhook.base.objects import Obj, dig, named
 from webhook.base.paths import FieldPath
-from webhook.base.wording import closest, one_of
+from webhook.base.wording import closest, one_of, shown
 from webhook.ray.schema import SchemaFault
 from webhook.ray.schema.history import former_fields
-from webhook.ray.views import API_GROUP, CLUSTER_PATHS, Resource
+from webhook.ray.schema.unknown import MISCASED, near_miss
+from webhook.ray.views import API_GROUP, CLUSTER_PATHS, Resource, labels
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, Scope
 from webhook.yamlreader import Document
 
@@ -68,7 +70,8 @@ def unknown_kind(written: Written) -> Problems:
         yield Problem(("kind",), "is missing, so kubectl refuses the document")
     elif kind not in CLUSTER_PATHS:
         message = f"is {kind[:63]}, which {API_GROUP} does not have"
-        yield Problem(("kind",), message, one_of(kind, CLUSTER_PATHS))
+        edits = (SetValue(("kind",), meant),) if (meant := near_miss(kind, CLUSTER_PATHS)) else ()
+        yield Problem(("kind",), message, one_of(kind, CLUSTER_PATHS), edits=edits)
 
 
 @written_rule(
@@ -90,14 +93,16 @@ def api_version(written: Written) -> Problems:
     elif not named(dig(written.crd, "spec", "versions"), given.removeprefix(f"{API_GROUP}/")):
         # Another dotted group may be a CRD of the site's own.
         certain = _group(given) == API_GROUP or "." not in _group(given)
-        yield Problem(path, f"is {given[:63]}, which KubeRay does not serve", certain=certain)
+        edits = (SetValue(path, _API_VERSION),) if given.lower() == _API_VERSION else ()
+        message = f"is {given[:63]}, which KubeRay does not serve"
+        yield Problem(path, message, certain=certain, edits=edits)
 
 
 @written_rule(
     "unknown-field",
-    WARNING,
+    ERROR,
     reason="kubectl refuses a field that the CRD lacks, and other clients drop it without a word. "
-    "It only warns because a newer CRD may have the field.",
+    "It is an error if only its letter case is wrong; any other warns, as a newer CRD may have it.",
     fix="Correct its spelling or indentation. If your CRD is newer, pass it with `--crd`.",
     failing="worker: {numOfhosts: 2}",
     passing="worker: {numOfHosts: 2}",
@@ -106,7 +111,32 @@ def unknown_field(written: Written) -> Problems:
     former = former_fields(written.resource.obj, written.resource.kuberay)
     for fault in written.unknown_fields:
         if fault.path not in former:
-            yield Problem(fault.path, fault.message, fault.hint)
+            certain = fault.kind == MISCASED
+            yield Problem(fault.path, fault.message, fault.hint, certain, edits=fault.edits)
+
+
+@written_rule(
+    "unknown-rule",
+    WARNING,
+    reason=f"A name in `{labels.IGNORE}` that no rule has silences nothing.",
+    fix="Use a name that `raygate explain` lists, with commas between several.",
+    failing=f"metadata: {{annotations: {{{labels.IGNORE}: head-memory}}}}",
+    passing=f"metadata: {{annotations: {{{labels.IGNORE}: head-memory-low}}}}",
+)
+def unknown_rule(written: Written) -> Problems:
+    names = written.resource.annotations.get(labels.IGNORE, "").split(",")
+    for name in dict.fromkeys(filter(None, map(str.strip, names))):
+        # Whether a custom rule exists cannot be told without the policy that has it.
+        is_unknowable = _is_custom(name) and not any(map(_is_custom, written.rule_names))
+        if name in written.rule_names or is_unknowable:
+            continue
+        meant = closest(name, written.rule_names)
+        path, message = ("metadata", "annotations", labels.IGNORE), f"{shown(name)} is not a rule"
+        yield Problem(path, message, f"Did you mean {meant}?" if meant else "")
+
+
+def _is_custom(rule: str) -> bool:
+    return rule.startswith("custom/")
 
 
 @written_rule(
