@@ -102,7 +102,7 @@ def test_only_a_slip_of_case_makes_an_unknown_field_an_error(key, severity):
 
 
 def test_a_misspelt_name_among_the_ignored_rules_is_named():
-    names = "head-memory-low, num-of-host,custom/not-in-this-policy,"
+    names = "head-memory-low, num-of-host,volcano-surplus-pods,custom/not-in-this-policy,"
     written = manifest(metadata={"annotations": {"raygate.io/ignore": names}})
     (finding,) = checked("-", stdin=stream(written))["findings"]
     assert finding["hint"] == "Did you mean num-of-hosts?"
@@ -121,3 +121,11 @@ def test_the_editor_s_schema_takes_the_examples_and_refuses_slips():
 @pytest.mark.parametrize("name", ["training", "job", "service"])
 def test_an_example_is_clean(name):
     assert checked(ROOT / f"examples/{name}.yaml")["findings"] == []
+
+
+def test_a_version_in_the_config_is_read_as_it_was_typed(write):
+    file = write("a.yaml", manifest(worker={"labels": {"zone": "a"}}))
+    write(".raygate.yaml", "kuberay-version: 1.4\n")
+    assert rules_in(checked(file)) == ["field-too-new"]
+    write(".raygate.yaml", "kuberay-version: 1.10\n")
+    assert "field-too-new" not in rules_in(checked(file))

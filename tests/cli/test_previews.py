@@ -50,6 +50,14 @@ def test_a_job_s_submitter_is_shown_with_its_command():
     assert "Job" not in {each["kind"] for each in objects}
 
 
+def test_the_role_is_that_of_whoever_makes_it(policy):
+    def names(*flags):
+        (role,) = (each for each in rendered(*flags, TRAINING) if each["kind"] == "Role")
+        return [name for rule in role["rules"] for name in rule.get("resourceNames", ())]
+
+    assert (names(), names(policy(reconcile="standalone"))) == ([], ["training"])
+
+
 def test_plan_s_figures():
     result = raygate("plan", "--format=json", "--batch-scheduler=volcano", TRAINING)
     (plan,) = json.loads(result.stdout)["clusters"]

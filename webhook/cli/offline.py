@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,13 +15,15 @@ from webhook.cli.files import STDIN, Unreadable
 from webhook.cli.formats import text
 from webhook.cli.inputs import Given, gather, remembered
 from webhook.cli.manifests import Inputs, Manifest
-from webhook.cli.options import Command, policy_options
+from webhook.cli.options import Command, kuberay_version_option, policy_options
 from webhook.cli.policy_file import PolicyFileError, load_policy
 from webhook.cli.report import Report
 from webhook.cli.run import Run
 from webhook.cli.terminal import Screen, printable
 from webhook.policy import Policy
+from webhook.policy.kuberay import Versions
 from webhook.policy.model import Mode
+from webhook.ray.schema.installed import installed_version
 from webhook.ray.views import API_GROUP
 
 
@@ -39,6 +41,7 @@ def _configure(context: click.Context, option: click.Parameter, path: str | None
 _OPTIONS = (
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
     policy_options,
+    kuberay_version_option,
     click.option(
         "--mode", type=click.Choice(get_args(Mode)), help="The mode to judge in, over the policy's."
     ),
@@ -65,7 +68,7 @@ _OPTIONS = (
         "--crd",
         multiple=True,
         metavar="FILE",
-        help="Your cluster's ray.io CRDs, to tell unknown fields by.",
+        help="Your cluster's ray.io CRDs: their schema counts, and they show KubeRay's version.",
     ),
     click.option(
         "--build",
@@ -96,6 +99,7 @@ class Options:
     paths: Sequence[str]
     policy_file: Path | None
     batch_scheduler: str | None
+    kuberay_version: str
     mode: Mode | None
     namespace: str | None
     namespace_labels: dict[str, str]
@@ -125,16 +129,11 @@ def prepare(
     if sum(STDIN in each for each in reads_stdin) > 1:
         raise click.UsageError("standard input can be read only once")
     policy = _policy(options.policy_file) if options.policy_file else policy or Policy()
-    policy = policy.overridden(scheduler=options.batch_scheduler)
-    if options.mode:
-        policy = Policy(
-            replace(policy.settings, mode=options.mode),
-            tuple(
-                each._replace(settings=replace(each.settings, mode=options.mode))
-                for each in policy.namespaces
-            ),
-        )
     crds = [each for path in options.crd for each in _ray_crds(path)] or crds
+    versions = Versions(options.kuberay_version, installed_version(crds))
+    policy = policy.overridden(
+        scheduler=options.batch_scheduler, mode=options.mode, versions=versions
+    )
     given = _gather(options.paths, options)
     old, unreadable = remembered(_gather(options.old, options), policy.matches_labels)
     checker = Checker(

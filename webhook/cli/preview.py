@@ -23,7 +23,7 @@ def objects_of(admitted: Admitted) -> list[Obj]:
         objects.append(cluster.resource.obj)
     return [
         *objects,
-        *build_rbac(cluster),
+        *build_rbac(cluster, standalone=admitted.settings.reconcile == "standalone"),
         *build_services(resource.cluster),
         *companion_objects(cluster),
         *(admission.mutate_pod_of(cluster, build_pod(group)) for group in cluster.groups),

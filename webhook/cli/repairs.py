@@ -47,4 +47,4 @@ def with_safe_edits(manifest: Manifest, findings: list[Finding], judge: Judge) -
 
 
 def _identity(finding: Finding) -> object:
-    return finding.rule, finding.path
+    return finding.rule, finding.path, finding.inside

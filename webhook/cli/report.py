@@ -39,7 +39,9 @@ class Located(NamedTuple):
 def locate(manifest: Manifest, findings: Iterable[Finding]) -> list[Located]:
     file, document = manifest.file, manifest.document
     builds = (file.origin.build,) if file.origin.build else ()
-    return _in_order(Located(file.place_of(document, each.path), each, builds) for each in findings)
+    return _in_order(
+        Located(file.place_of(document, each.path, each.inside), each, builds) for each in findings
+    )
 
 
 def _in_order(findings: Iterable[Located]) -> list[Located]:

@@ -14,6 +14,7 @@ from webhook.ray.schema import SchemaFault
 from webhook.ray.schema.history import former_fields
 from webhook.ray.schema.unknown import MISCASED, near_miss
 from webhook.ray.views import API_GROUP, CLUSTER_PATHS, Resource, labels
+from webhook.rules.retired import RETIRED
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, Scope
 from webhook.yamlreader import Document
 
@@ -128,7 +129,7 @@ def unknown_rule(written: Written) -> Problems:
     for name in dict.fromkeys(filter(None, map(str.strip, names))):
         # Whether a custom rule exists cannot be told without the policy that has it.
         is_unknowable = _is_custom(name) and not any(map(_is_custom, written.rule_names))
-        if name in written.rule_names or is_unknowable:
+        if name in written.rule_names or name in RETIRED or is_unknowable:
             continue
         meant = closest(name, written.rule_names)
         path, message = ("metadata", "annotations", labels.IGNORE), f"{shown(name)} is not a rule"
