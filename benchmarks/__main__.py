@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-USUAL = ("reviews", "patches", "creates", "check", "growth", "converge")
+USUAL = ("reviews", "patches", "creates", "check", "growth", "converge", "scale", "large")
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or USUAL:

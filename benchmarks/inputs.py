@@ -1,5 +1,6 @@
 """Clusters as people write them: a head and two groups. No two are alike."""
 
+import secrets
 from itertools import count
 
 _numbers = count(1)
@@ -52,6 +53,15 @@ def cluster(groups=2, variables=2, autoscaling=True):
             ],
         },
     }
+
+
+def bulky(size):
+    """Padded to about this many bytes with random text, which does not compress."""
+    written = cluster()
+    (ray,) = written["spec"]["headGroupSpec"]["template"]["spec"]["containers"]
+    for number in range(size // 20_000):
+        ray["env"].append({"name": f"BLOB_{number}", "value": secrets.token_urlsafe(15_000)})
+    return written
 
 
 GANGED = {"scheduler": {"default": "koordinator", "koordinator": {"via": "annotations"}}}

@@ -207,15 +207,12 @@ def test_1000_cached_clusters_fit_in_150_mib(gate, client, namespace):
     assert memory_mib(gate.server) < 150
 
 
-def test_while_the_api_server_is_away_the_cache_answers_and_a_miss_is_a_503(gate, namespace):
-    cluster = cached_cluster(gate, namespace, **GANGED)
-    stranger = manifest(metadata={"name": "stranger", "uid": "1"})
+def test_while_the_api_server_is_away_a_pod_gets_a_503_and_a_cluster_its_verdict(gate, namespace):
+    pod = review(pod_of(cached_cluster(gate, namespace, **GANGED)), namespace=namespace)
     gate.plane.stop_api_server()  # for good: this is the module's last test
-    hit, miss = (
-        gate.server.request("POST", "/mutate-pod", review(pod_of(each), namespace=namespace))
-        for each in (cluster, stranger)
-    )
-    assert "patch" in hit.body["response"]
-    assert miss.status == 503
-    assert miss.body["message"].startswith("raygate cannot ask the API server")
+    eventually(lambda: gate.metric("raygate_cache_stale", resource="rayclusters.ray.io"))
+    status, reply = gate.server.request("POST", "/mutate-pod", pod)
+    assert status == 503
+    assert reply["message"].startswith("raygate cannot ask the API server")
+    assert gate.server.request("POST", "/validate", review(manifest())).body["response"]["allowed"]
     assert gate.server.is_ready()

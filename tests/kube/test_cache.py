@@ -1,3 +1,4 @@
+import secrets
 import threading
 from contextlib import ExitStack
 
@@ -82,6 +83,21 @@ def test_an_object_that_changes_topic_is_reported_under_both(client, create, wat
     assert (cache.about(("", "red")), cache.about(("", "blue"))) == ([], [{"name": "a"}])
 
 
+def test_over_its_budget_it_lets_the_largest_go_and_still_knows_them(
+    client, namespace, create, watch
+):
+    cache = watch(budget=50_000)
+    create("small")
+    for name in ("first", "second"):
+        large = client.patch(create(name), {"data": {"x": secrets.token_hex(30_000)}})
+    eventually(lambda: cache.version((namespace, name)) == large["metadata"]["resourceVersion"])
+    names = ("small", "first", "second")
+    assert [bool(cache.get(namespace, name)) for name in names] == [True, False, True]
+    assert cache.about((namespace, "first")) is None
+    assert cache.size((namespace, "first")) > 60_000
+    assert len(cache.read(namespace, "first")["data"]["x"]) == 60_000
+
+
 def test_a_missing_crd_is_an_empty_cache_until_it_is_installed(control_plane, create, watch):
     cache = watch(VOLCANO)
     assert (cache.served, len(cache)) == (False, 0)
@@ -92,7 +108,7 @@ def test_a_missing_crd_is_an_empty_cache_until_it_is_installed(control_plane, cr
     eventually(lambda: not cache.served and len(cache) == 0)
 
 
-def test_an_outage_keeps_the_last_state_and_then_catches_up(
+def test_in_an_outage_it_knows_that_it_is_stale_and_then_catches_up(
     control_plane, client, namespace, create, watch, caplog
 ):
     reachable = threading.Event()
@@ -109,9 +125,11 @@ def test_an_outage_keeps_the_last_state_and_then_catches_up(
     control_plane.restart_api_server()
     client.delete(doomed)
     create("new")
-    assert (cache.synced, cache.topics()) == (True, [(namespace, "doomed")])
+    assert (cache.synced, cache.fresh, cache.topics()) == (True, False, [(namespace, "doomed")])
+    assert cache.read(namespace, "new")
+    assert not cache.read(namespace, "doomed")
     reachable.set()
-    eventually(lambda: cache.topics() == [(namespace, "new")])
+    eventually(lambda: cache.fresh and cache.topics() == [(namespace, "new")])
     assert caplog.text.count("cannot watch configmaps") == 1
 
 

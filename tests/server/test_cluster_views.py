@@ -1,12 +1,13 @@
 from tests.support.builders import manifest
 from webhook.policy import Settings
-from webhook.server.cluster_views import ClusterViews
+from webhook.server.cluster_views import BUDGET_BYTES, ClusterViews
 
 SETTINGS = Settings()
 
 
-def stored(uid="a", version="1"):
-    return manifest(metadata={"uid": uid, "resourceVersion": version})
+def stored(uid="a", version="1", name="demo", padding=0):
+    metadata = {"name": name, "uid": uid, "resourceVersion": version}
+    return manifest(metadata=metadata | {"annotations": {"padding": "x" * padding}})
 
 
 def test_a_view_is_reused_only_for_the_same_object_version_and_settings():
@@ -18,9 +19,22 @@ def test_a_view_is_reused_only_for_the_same_object_version_and_settings():
     assert views.of(stored(), Settings(mode="audit")).settings.mode == "audit"
 
 
-def test_old_views_are_let_go():
+def held(views, names):
+    return [name for name in names if views.last_seen(("", name))]
+
+
+def test_a_new_version_takes_the_place_of_the_old_one_and_of_no_other():
     views = ClusterViews()
-    first = views.of(stored(), SETTINGS)
-    for version in range(2, 200):
-        views.of(stored(version=str(version)), SETTINGS)
-    assert views.of(stored(), SETTINGS) is not first
+    views.of(stored(name="other"), SETTINGS)
+    for version in range(20):
+        views.of(stored(version=str(version), padding=BUDGET_BYTES // 2), SETTINGS)
+    assert held(views, ["demo", "other"]) == ["demo", "other"]
+
+
+def test_views_are_let_go_by_their_bytes_but_never_the_last():
+    views = ClusterViews()
+    for name in "abcd":
+        views.of(stored(name=name, padding=BUDGET_BYTES // 3), SETTINGS)
+    assert held(views, "abcde") == ["c", "d"]
+    views.of(stored(name="e", padding=2 * BUDGET_BYTES), SETTINGS)
+    assert held(views, "abcde") == ["e"]

@@ -38,7 +38,8 @@ class Gate:
         self.plane = plane
         self.kubectl = plane.kubectl
         self.policy = MountedPolicy(plane.folder / "policy", policy)
-        self.server = start_raygate(plane, [f"--policy={self.policy.file}", *flags])
+        self._flags = [f"--policy={self.policy.file}", *flags]
+        self.server = start_raygate(plane, self._flags)
         webhooks.register(plane, self.server)
 
     def unregister(self):
@@ -52,6 +53,15 @@ class Gate:
         webhooks.wait_until_in_force(self.plane)
         yield
         webhooks.register(self.plane, self.server)
+
+    @contextmanager
+    def stopped(self):
+        """Bypassed, and with no server: a new one starts afterwards."""
+        with self.bypassed():
+            self.server.process.popen.terminate()
+            self.server.process.popen.wait()
+            yield
+            self.server = start_raygate(self.plane, self._flags)
 
     def create(self, obj, namespace="default", dry_run=False):
         """The object as the API server stores it."""

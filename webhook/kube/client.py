@@ -6,6 +6,7 @@ and drop fields they do not know, so they are not used.
 
 import random
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,13 +20,24 @@ from webhook import __version__
 from webhook.base.objects import Obj
 from webhook.k8s.kinds import Kind
 from webhook.kube.credentials import in_cluster, load_credentials
-from webhook.kube.errors import NotFoundError, UnreachableError, error_from
+from webhook.kube.errors import (
+    ApiError,
+    NotFoundError,
+    ThrottledError,
+    UnreachableError,
+    error_from,
+)
 
 # A write waits for admission webhooks, each of which may take 30 s at the very most.
 TIMEOUT = 35.0
 _CONNECT_TIMEOUT = 5.0
-_WATCH_SECONDS = (240, 300)
-_PAGE_SIZE = 250
+# A write must not outlive the Lease that allowed it, which leaves 5 s to spare.
+_WRITE_PATIENCE = 3.0
+# A server that has hung is found out only when a watch fails to end on time.
+_WATCH_SECONDS = (45, 60)
+_WATCH_SLACK = 15
+_PAGE_ITEMS = 250
+_PAGE_BYTES = 2 * 1024 * 1024
 _CONNECTIONS = 32
 
 Query = Mapping[str, str]
@@ -109,26 +121,38 @@ class Client:
         except NotFoundError:
             return None
 
+    def discover(self, group_or_version: str) -> Obj:
+        """What is served under `ray.io` (its versions) or `ray.io/v1` (its resources)."""
+        return self._call("GET", f"/apis/{group_or_version}")
+
+    def kubernetes_version(self) -> str:
+        return str(self._call("GET", "/version").get("gitVersion", ""))
+
     def pages(self, kind: Kind, namespace: str = "", query: Query | None = None) -> Iterator[Obj]:
-        """One consistent, current list, a page at a time."""
-        query = {**(query or {}), "limit": str(_PAGE_SIZE)}
+        """One consistent, current list, in pages of at most 2 MiB or else of one object.
+
+        The API server pages by count alone, so a page that runs over is dropped unread and asked
+        for again with fewer objects.
+        """
+        query, limit = dict(query or {}), _PAGE_ITEMS
         while True:
-            page = self._page(kind, namespace, query)
+            path = f"{kind.path(namespace)}?{urlencode(query | {'limit': str(limit)})}"
+            data = self._download(path, _PAGE_BYTES if limit > 1 else None)
+            if data is None:
+                limit = max(1, limit // 4)
+                continue
+            page = orjson.loads(data)
+            if page["items"]:
+                limit = min(max(1, len(page["items"]) * _PAGE_BYTES // 2 // len(data)), _PAGE_ITEMS)
+            for item in page["items"]:  # Lists of built-in kinds leave these two out.
+                item["apiVersion"], item["kind"] = kind
+            query["continue"] = page["metadata"].get("continue")
             yield page
-            if not page["metadata"].get("continue"):
+            if not query["continue"]:
                 return
-            query["continue"] = page["metadata"]["continue"]
 
     def list(self, kind: Kind, namespace: str = "", query: Query | None = None) -> list[Obj]:
-        """A short, current list. Unpaged, so the API server can answer from its cache."""
-        items: list[Obj] = self._page(kind, namespace, query or {})["items"]
-        return items
-
-    def _page(self, kind: Kind, namespace: str, query: Query) -> Obj:
-        page = self._call("GET", f"{kind.path(namespace)}?{urlencode(query)}")
-        for item in page["items"]:  # Lists of built-in kinds leave these two out.
-            item["apiVersion"], item["kind"] = kind
-        return page
+        return [item for page in self.pages(kind, namespace, query) for item in page["items"]]
 
     def watch(self, kind: Kind, since: str, query: Query | None = None) -> Watch:
         """The changes in all namespaces after resource version `since`."""
@@ -141,7 +165,7 @@ class Client:
             "timeoutSeconds": str(seconds),
         }
         path = f"{kind.path()}?{urlencode(query)}"
-        return Watch(self._open("GET", path, None, seconds + TIMEOUT, stream=True))
+        return Watch(self._open("GET", path, None, seconds + _WATCH_SLACK, stream=True))
 
     def log(self, pod: Obj, query: Query, *, timeout: float = TIMEOUT) -> str:
         path = f"{_path_of(pod, 'log')}?{urlencode(query)}"
@@ -172,8 +196,34 @@ class Client:
         answer: Obj = orjson.loads(self._open(method, path, body, timeout).data)
         return answer
 
+    def _download(self, path: str, most: int | None) -> bytes | None:
+        """None if there are more than `most` bytes."""
+        response = self._open("GET", path, None, TIMEOUT, stream=True)
+        with _network_errors():
+            data = response.read(most and most + 1)
+        if most and len(data) > most:
+            response.close()
+            response.release_conn()
+            return None
+        return data
+
     def _open(
         self, method: str, path: str, body: Obj | None, timeout: float, *, stream: bool = False
+    ) -> urllib3.BaseHTTPResponse:
+        """Waits and repeats as Retry-After says, while that is harmless and there is time."""
+        reading = method == "GET"
+        deadline = time.monotonic() + (timeout if reading else min(timeout, _WRITE_PATIENCE))
+        while True:
+            try:
+                return self._send(method, path, body, timeout, stream)
+            except ApiError as error:
+                harmless = reading or isinstance(error, ThrottledError)
+                if not (harmless and 0 < error.retry_after < deadline - time.monotonic()):
+                    raise
+                time.sleep(error.retry_after)
+
+    def _send(
+        self, method: str, path: str, body: Obj | None, timeout: float, stream: bool
     ) -> urllib3.BaseHTTPResponse:
         with _network_errors():
             response = self._pool.urlopen(
@@ -187,7 +237,7 @@ class Client:
                 redirect=False,
             )
             if response.status >= 300:
-                raise error_from(_status_of(response))
+                raise _error_of(response)
         return response
 
     def _headers(self, method: str) -> dict[str, str]:
@@ -205,6 +255,13 @@ class Client:
 def _path_of(obj: Obj, *subresource: str) -> str:
     metadata = obj["metadata"]
     return Kind.of(obj).path(metadata.get("namespace", ""), metadata["name"], *subresource)
+
+
+def _error_of(response: urllib3.BaseHTTPResponse) -> ApiError:
+    error = error_from(_status_of(response))
+    if re.fullmatch("[0-9]{1,4}", seconds := response.headers.get("Retry-After", "")):
+        error.retry_after = int(seconds)
+    return error
 
 
 def _status_of(response: urllib3.BaseHTTPResponse) -> Obj:

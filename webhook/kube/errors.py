@@ -13,10 +13,16 @@ class ApiError(Exception):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
+        self.retry_after = 0
+        """The seconds that the answer's Retry-After header asked us to wait."""
 
 
 class UnreachableError(ApiError):
     """No answer came, so a write may or may not have happened."""
+
+
+class ThrottledError(ApiError):
+    """The API server is too busy, and has not begun on the request."""
 
 
 class NotFoundError(ApiError):
@@ -48,4 +54,4 @@ def error_from(status: Obj) -> ApiError:
     if code == 409:
         taken = status.get("reason") == "AlreadyExists"
         return (AlreadyExistsError if taken else ConflictError)(message, code)
-    return (ExpiredError if code == 410 else ApiError)(message, code)
+    return {410: ExpiredError, 429: ThrottledError}.get(code, ApiError)(message, code)

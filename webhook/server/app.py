@@ -1,13 +1,12 @@
 """The HTTPS routes."""
 
-import asyncio
 from collections.abc import Callable
 
 from fastapi import FastAPI, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from webhook.server.edge import review_endpoint
+from webhook.server.edge import Edge
 from webhook.server.reviewer import Reviewer
 
 
@@ -18,10 +17,10 @@ def create_app(reviewer: Reviewer, not_ready_reasons: Callable[[], list[str]]) -
         "/mutate": reviewer.mutate,
         "/mutate-pod": reviewer.mutate_pod,
     }
-    turn = asyncio.Lock()
+    edge = Edge()
     api = FastAPI(openapi_url=None, redirect_slashes=False)
     for route, handler in handlers.items():
-        api.post(route)(review_endpoint(route, handler, turn))
+        api.post(route)(edge.endpoint(route, handler))
 
     @api.get("/healthz")
     async def healthz() -> Response:

@@ -1,22 +1,24 @@
 """What reviews need to know about the Kubernetes cluster: its RayClusters and namespace labels."""
 
+import asyncio
 from typing import Self
 
 from webhook.base.objects import Obj, dig
-from webhook.k8s.kinds import NAMESPACE, RAY_CLUSTER
-from webhook.kube.cache import WatchCache
+from webhook.k8s.kinds import NAMESPACE, RAY_CLUSTER, Kind
+from webhook.k8s.names import is_dns_label, is_dns_subdomain
+from webhook.kube.cache import MIB, WatchCache
 from webhook.kube.client import Client
 from webhook.ray.views.labels import GROUP, NODE_TYPE
-from webhook.server.lookup import Lookup
+from webhook.server.lookup import TIMEOUT_SECONDS, Lookup
 
 
 class ClusterState:
     def __init__(self, client: Client) -> None:
-        self.clusters = WatchCache(client, RAY_CLUSTER)
+        self.clusters = WatchCache(client, RAY_CLUSTER, budget=24 * MIB)
         self.namespaces = WatchCache(client, NAMESPACE, trim=_only_labels)
         self._client = client
-        self._cluster_lookup = Lookup(client, self.clusters)
-        self._namespace_lookup = Lookup(client, self.namespaces)
+        self._cluster_lookup = Lookup(self.clusters)
+        self._namespace_lookup = Lookup(self.namespaces)
 
     def __enter__(self) -> Self:
         self.clusters.start()
@@ -27,8 +29,13 @@ class ClusterState:
         self.clusters.stop()
         self.namespaces.stop()
 
-    async def cluster_of(self, pod: Obj, namespace: str, name: str, uid: str | None) -> Obj | None:
-        """The RayCluster of this name, and of this UID if the pod names an owner."""
+    async def cluster_of(
+        self, pod: Obj, namespace: str, name: str, uid: str | None, known: Obj | None = None
+    ) -> Obj | None:
+        """The RayCluster of this name, and of this UID if the pod names an owner.
+
+        `known` is what an earlier call gave, which need not be parsed again.
+        """
 
         def is_owner(cluster: Obj) -> bool:
             return uid is None or cluster["metadata"]["uid"] == uid
@@ -36,28 +43,35 @@ class ClusterState:
         if not namespace:
             return None
         cluster = await self._cluster_lookup.find(
-            namespace, name, lambda cluster: is_owner(cluster) and _expects(cluster, pod)
+            namespace, name, lambda cluster: is_owner(cluster) and _expects(cluster, pod), known
         )
         return cluster if cluster and is_owner(cluster) else None
+
+    async def stored(self, kind: str, namespace: str, name: str) -> Obj | None:
+        """A Ray resource as it is now, never from a cache."""
+        if not (is_dns_label(namespace) and is_dns_subdomain(name)):
+            return None
+        of_kind = Kind(RAY_CLUSTER.api_version, kind)
+        find = self._client.find
+        return await asyncio.to_thread(find, of_kind, namespace, name, timeout=TIMEOUT_SECONDS)
 
     async def labels_of(self, namespace: str) -> Obj:
         return _labels(await self._namespace_lookup.find("", namespace))
 
     def labels_of_blocking(self, namespace: str) -> Obj:
         """For threads other than the event loop's."""
-        cached = self.namespaces.get("", namespace)
-        return _labels(cached or self._client.find(NAMESPACE, "", namespace))
+        cached = self.namespaces.fresh and self.namespaces.get("", namespace)
+        return _labels(cached or self.namespaces.fetch("", namespace))
 
 
 def _expects(cluster: Obj, pod: Obj) -> bool:
     """A pod of a suspended cluster or of an unknown group shows that our copy is out of date."""
-    spec = cluster.get("spec", {})
-    if spec.get("suspend"):
+    if dig(cluster, "spec", "suspend") or dig(cluster, "spec", "idleSuspend"):
         return False
-    labels = _labels(pod)
+    labels, groups = _labels(pod), dig(cluster, "spec", "workerGroupSpecs")
     return labels.get(NODE_TYPE) == "head" or any(
-        group.get("groupName") == labels.get(GROUP) and not group.get("suspend")
-        for group in spec.get("workerGroupSpecs", ())
+        dig(group, "groupName") == labels.get(GROUP) and not dig(group, "suspend")
+        for group in (groups if isinstance(groups, list) else ())
     )
 
 

@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable
 from time import perf_counter
 
 from fastapi import Request, Response
@@ -12,7 +11,14 @@ from starlette.requests import ClientDisconnect
 
 from webhook.kube.errors import ApiError
 from webhook.server import metrics, replies
-from webhook.server.review import MAX_BODY_BYTES, MalformedReviewError, Review, parse_review
+from webhook.server.fairness import LARGE_BYTES, NoRoomError, Turns, WaitingRoom
+from webhook.server.review import (
+    MAX_BODY_BYTES,
+    MalformedReviewError,
+    Review,
+    namespace_in,
+    parse_review,
+)
 from webhook.server.reviewer import Answer, Outcome
 
 log = logging.getLogger(__name__)
@@ -20,39 +26,69 @@ log = logging.getLogger(__name__)
 Handler = Callable[[Review, int], Awaitable[Answer]]
 Reply = tuple[Outcome, Response]
 
-# Parsed, a body can take 30 times its size, so those above this size take turns.
-_HUGE_BODY_BYTES = 256 * 1024
+# The longest that an API server can be told to wait for a webhook.
+_UPLOAD_SECONDS = 30
 
 
-def review_endpoint(
-    route: str, handler: Handler, turn: asyncio.Lock
-) -> Callable[[Request], Awaitable[Response]]:
-    """It reads the body itself: as a parameter, FastAPI would parse it before any limit applied."""
-    seconds = metrics.REVIEW_SECONDS.labels(route)
-    counts = {outcome: metrics.REVIEWS.labels(route, outcome) for outcome in Outcome}
+class Edge:
+    def __init__(self) -> None:
+        self._room = WaitingRoom()
+        self._turns = Turns()
 
-    async def endpoint(request: Request) -> Response:
-        started = perf_counter()
-        try:
-            with metrics.REVIEWS_IN_FLIGHT.track_inprogress():
-                body = await _read_body(request)
-                async with turn if len(body) > _HUGE_BODY_BYTES else nullcontext():
-                    outcome, response = await _answer(route, handler, parse_review(body), len(body))
-        except MalformedReviewError as error:
-            log.warning("malformed review: %s", error, extra={"route": route})
-            outcome, response = _failure(Outcome.MALFORMED, error.status, str(error))
-        counts[outcome].inc()
-        seconds.observe(perf_counter() - started)
-        return response
+    def endpoint(self, route: str, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+        """It reads the body itself: FastAPI would parse a parameter before any limit applied."""
+        seconds = metrics.REVIEW_SECONDS.labels(route)
+        counts = {outcome: metrics.REVIEWS.labels(route, outcome) for outcome in Outcome}
 
-    return endpoint
+        async def endpoint(request: Request) -> Response:
+            started = perf_counter()
+            metrics.REVIEWS_IN_FLIGHT.inc()
+            try:
+                outcome, response = await self._reply(route, handler, request.stream())
+            except MalformedReviewError as error:
+                log.warning("malformed review: %s", error, extra={"route": route})
+                outcome, response = _failure(Outcome.MALFORMED, error.status, str(error))
+            except (ClientDisconnect, TimeoutError):
+                outcome, response = _failure(Outcome.MALFORMED, 408, "the body never ended")
+            except NoRoomError:
+                # The API server then keeps the review, and sends it again until its time is up.
+                outcome, response = _failure(Outcome.DEFERRED, 429, "too many large reviews wait")
+                response.headers["Retry-After"] = "1"
+            finally:
+                metrics.REVIEWS_IN_FLIGHT.dec()
+            counts[outcome].inc()
+            seconds.observe(perf_counter() - started)
+            return response
+
+        return endpoint
+
+    async def _reply(self, route: str, handler: Handler, chunks: AsyncIterator[bytes]) -> Reply:
+        body = bytearray()
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > LARGE_BYTES:
+                break
+        else:
+            return await _answer(route, handler, body)
+        namespace = namespace_in(body)
+        with self._room.seat(namespace) as grow_to:
+            async with asyncio.timeout(_UPLOAD_SECONDS):
+                async for chunk in chunks:
+                    body += chunk
+                    if len(body) > MAX_BODY_BYTES:
+                        too_long = f"the body is over {MAX_BODY_BYTES >> 20} MiB"
+                        raise MalformedReviewError(too_long, status=413)
+                    grow_to(len(body))
+            async with self._turns.take(namespace):
+                return await _answer(route, handler, body)
 
 
-async def _answer(route: str, handler: Handler, review: Review, size: int) -> Reply:
+async def _answer(route: str, handler: Handler, body: bytearray) -> Reply:
+    review = parse_review(body)
     # A 5xx and never a denial, so that the administrator's `failurePolicy` decides.
     try:
-        outcome, response = await handler(review, size)
-        body = replies.encode(review, response)
+        outcome, response = await handler(review, len(body))
+        reply = replies.encode(review, response)
     except ApiError as error:
         log.error("cannot ask the API server: %s", error, extra=review.log_fields())
         return _failure(Outcome.ERROR, 503, f"raygate cannot ask the API server: {error}")
@@ -62,19 +98,7 @@ async def _answer(route: str, handler: Handler, review: Review, size: int) -> Re
     if log.isEnabledFor(logging.DEBUG):
         fields = review.log_fields() | {"route": route, "outcome": outcome}
         log.debug("answered a review", extra=fields)
-    return outcome, Response(body, media_type="application/json")
-
-
-async def _read_body(request: Request) -> bytes:
-    chunks, size = [], 0
-    try:
-        async for chunk in request.stream():
-            chunks.append(chunk)
-            if (size := size + len(chunk)) > MAX_BODY_BYTES:
-                raise MalformedReviewError(f"the body is over {MAX_BODY_BYTES >> 20} MiB", 413)
-    except ClientDisconnect:
-        raise MalformedReviewError("the connection closed before the body ended") from None
-    return b"".join(chunks)
+    return outcome, Response(reply, media_type="application/json")
 
 
 def _failure(outcome: Outcome, code: int, message: str) -> Reply:

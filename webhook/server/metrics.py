@@ -12,7 +12,9 @@ REVIEW_SECONDS = Histogram(
 )
 FINDINGS = Counter("raygate_findings", "Findings in reviewed objects.", ["rule", "severity"])
 LIVE_LOOKUPS = Counter(
-    "raygate_live_lookups", "API calls made because a cache was behind.", ["resource"]
+    "raygate_live_lookups",
+    "API calls made because a cache was behind, stale or full.",
+    ["resource"],
 )
 POLICY_RELOADS = Counter("raygate_policy_reloads", "Changes of the policy file.", ["result"])
 POLICY_CURRENT = Gauge(

@@ -1,5 +1,6 @@
 """Reading an AdmissionReview."""
 
+import re
 from typing import Any, Literal, Self
 
 import orjson
@@ -81,7 +82,13 @@ class AdmissionReview(BaseModel):
     request: Review
 
 
-def parse_review(body: bytes) -> Review:
+def namespace_in(start: bytes | bytearray) -> str:
+    """From the start of a body: the API server writes it before anything that a user shapes."""
+    found = re.search(rb'"namespace": ?"([-a-z0-9]{0,63})"', start)
+    return found[1].decode() if found else ""
+
+
+def parse_review(body: bytes | bytearray) -> Review:
     try:
         return AdmissionReview.model_validate(_parse(body)).request
     except ValidationError as invalid:
@@ -90,7 +97,7 @@ def parse_review(body: bytes) -> Review:
         raise MalformedReviewError(f"{where}: {error['msg']}") from None
 
 
-def _parse(body: bytes) -> Any:
+def _parse(body: bytes | bytearray) -> Any:
     too_deep = f"the body nests more than {MAX_DEPTH} levels deep"
     # Brackets in strings count too: a real object would need 250,000 of them to be misjudged.
     if len(body) > 2 * MAX_COLLECTIONS and body.count(b"{") + body.count(b"[") > MAX_COLLECTIONS:

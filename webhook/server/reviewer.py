@@ -3,30 +3,31 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 from enum import StrEnum
 from typing import TypeVar
 
 from webhook import admission
+from webhook.admission.old_version import is_old_version, validate_version
 from webhook.admission.patch import make_patch
 from webhook.base.findings import Finding, Severity
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import render_path
 from webhook.policy import Settings
 from webhook.ray.schema import normalise_compiled, well_typed_pod
+from webhook.ray.schema.installed import normalise_accepted
 from webhook.ray.views import API_GROUP, CLUSTER_PATHS
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import example_from
 from webhook.server import metrics, replies
 from webhook.server.cluster_state import ClusterState
 from webhook.server.cluster_views import ClusterViews
+from webhook.server.fairness import LARGE_BYTES, Turns
 from webhook.server.live_policy import LivePolicy
+from webhook.server.policy_review import CONFIG_MAP, policy_errors
 from webhook.server.review import Review
 
 log = logging.getLogger(__name__)
-
-# A review this large takes long enough to hold up the others, so it gets a thread.
-_LARGE_REVIEW_BYTES = 48 * 1024
-_MANY_GROUPS = 32
 
 T = TypeVar("T")
 
@@ -38,6 +39,7 @@ class Outcome(StrEnum):
     AUDITED = "audited"  # would have been denied
     PATCHED = "patched"
     SKIPPED = "skipped"
+    DEFERRED = "deferred"  # the API server was asked to send it again
     MALFORMED = "malformed"
     ERROR = "error"
 
@@ -50,12 +52,22 @@ class Reviewer:
         self._policy = policy
         self._state = state
         self._views = ClusterViews()
+        self._large_clusters = Turns()
 
     async def validate(self, review: Review, size: int) -> Answer:
-        if not _writes_ray_resource(review):
+        if _writes_policy(review):
+            if errors := await asyncio.to_thread(policy_errors, review.obj, self._policy.read):
+                return Outcome.DENIED, replies.deny(review, errors, [])
+            return Outcome.ALLOWED, replies.allow()
+        if not (_writes_ray_resource(review) or is_old_version(review.old)):
             return Outcome.SKIPPED, replies.allow()
-        request = await self._request(review)
-        findings = await _compute(lambda: admission.validate(request, BUILT_IN), _is_large(size))
+        request, large = await self._request(review), _is_large(size)
+        findings: list[Finding] = []
+        if self._state and is_old_version(review.old) and review.kind.kind in CLUSTER_PATHS:
+            stored = await self._state.stored(review.kind.kind, review.namespace, review.name)
+            findings = await _compute(lambda: validate_version(request, stored), large)
+        if not findings and _writes_ray_resource(review):
+            findings = await _compute(lambda: admission.validate(request, BUILT_IN), large)
         if not findings:
             return Outcome.ALLOWED, replies.allow()
         outcome, response = _verdict(review, findings, request.settings)
@@ -76,16 +88,21 @@ class Reviewer:
         settings = await self._settings(review.namespace)
         if self._state is None:
             return _unchanged_pod("it has no cluster to read the RayCluster from", settings)
-        cluster = await self._state.cluster_of(pod, review.namespace, *owner)
-        if cluster is None:
-            return _unchanged_pod(f'its RayCluster "{owner[0]}" does not exist', settings)
-        groups = dig(cluster, "spec", "workerGroupSpecs") or ()
-        return await _compute(
-            lambda: _edit(pod, admission.mutate_pod_of(self._views.of(cluster, settings), pod)),
-            _is_large(size) or len(groups) > _MANY_GROUPS,
-        )
+        namespace, (name, uid) = review.namespace, owner
+        large = _is_large(self._state.clusters.size((namespace, name)))
+        async with self._large_clusters.take(namespace) if large else nullcontext():
+            known = self._views.last_seen((namespace, name))
+            cluster = await self._state.cluster_of(pod, namespace, name, uid, known)
+            if cluster is None:
+                return _unchanged_pod(f'its RayCluster "{name}" does not exist', settings)
+            return await _compute(
+                lambda: _edit(pod, admission.mutate_pod_of(self._views.of(cluster, settings), pod)),
+                large or _is_large(size),
+            )
 
     async def _request(self, review: Review) -> admission.Request:
+        # An API server gives an object its UID before it asks a validator.
+        accepted = self._state is not None or dig(review.obj, "metadata", "uid")
         return admission.Request(
             obj=review.obj,
             old=review.old,
@@ -93,7 +110,7 @@ class Reviewer:
             settings=await self._settings(review.namespace),
             username=review.user.username,
             groups=review.user.groups,
-            normaliser=normalise_compiled,
+            normaliser=normalise_accepted if accepted else normalise_compiled,
         )
 
     async def _settings(self, namespace: str) -> Settings:
@@ -124,13 +141,17 @@ def _writes_ray_resource(review: Review) -> bool:
     )
 
 
+def _writes_policy(review: Review) -> bool:
+    return (review.kind.group, review.kind.kind, review.name) == ("", "ConfigMap", CONFIG_MAP)
+
+
 def _creates_pod(review: Review) -> bool:
     subject = (review.kind.group, review.kind.kind, review.operation, review.subresource)
     return subject == ("", "Pod", "CREATE", "")
 
 
 def _is_large(size: int) -> bool:
-    return size > _LARGE_REVIEW_BYTES
+    return size > LARGE_BYTES
 
 
 async def _compute(work: Callable[[], T], on_a_thread: bool) -> T:

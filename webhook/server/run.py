@@ -19,7 +19,9 @@ from webhook.server import metrics
 from webhook.server.app import create_app
 from webhook.server.cluster_state import ClusterState
 from webhook.server.http import HttpServer, listen
+from webhook.server.installed import Installed
 from webhook.server.live_policy import LivePolicy
+from webhook.server.memory import Collector, tune_allocator
 from webhook.server.periodic import repeating
 from webhook.server.reviewer import Reviewer, warm_up
 from webhook.server.tls.folder import FolderSource, write_development_certificates
@@ -49,6 +51,7 @@ class Options:
 
 def run(options: Options, policy: LivePolicy, client: Client | None) -> None:
     """Serve until SIGTERM or SIGINT."""
+    tune_allocator()
     disable_created_metrics()  # type: ignore[no-untyped-call]
     # uvicorn raises the signal again once it has drained; that must unwind, not kill.
     for stop in (signal.SIGTERM, signal.SIGINT):
@@ -60,17 +63,20 @@ def run(options: Options, policy: LivePolicy, client: Client | None) -> None:
         except OSError as error:
             cause = error.strerror.partition(" (")[0] if error.strerror else error
             raise StartupError(f"cannot listen on {host}:{options.port}: {cause}") from error
+        stack.enter_context(repeating("collect garbage", Collector().collect_if_grown, 0.1))
         certificate = ServingCertificate()
         source = _keep_current(certificate, options, client, stack)
         stack.enter_context(repeating("reload the policy", policy.refresh, options.reload_interval))
         state = stack.enter_context(ClusterState(client)) if client else None
+        installed = stack.enter_context(Installed(client, policy.learn)) if client else None
 
         def not_ready_reasons() -> list[str]:
             conditions = {
                 "no trusted certificate": certificate.valid and source.trusted,
                 "shutting down": not server.should_exit,
             }
-            if state:
+            if state and installed:
+                conditions["KubeRay's version not read yet"] = installed.settled
                 conditions["RayClusters not listed yet"] = state.clusters.synced
                 conditions["namespaces not listed yet"] = (
                     state.namespaces.synced or not policy.current.matches_labels

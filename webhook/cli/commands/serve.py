@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import click
 
-from webhook.cli.options import policy_options
+from webhook.cli.options import kuberay_version_option, policy_options
 from webhook.cli.policy_file import PolicyFileError, load_policy
 from webhook.policy.model import ReconcileMode
 
@@ -40,6 +40,7 @@ def _with_environment(command: click.Command) -> click.Command:
     help="With a cluster and no --cert-dir, the Secret where raygate keeps its own certificates.",
 )
 @policy_options
+@kuberay_version_option
 @click.option(
     "--kubeconfig",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -70,6 +71,7 @@ def _with_environment(command: click.Command) -> click.Command:
 def serve(
     policy_file: Path | None,
     batch_scheduler: str | None,
+    kuberay_version: str,
     kubeconfig: Path | None,
     reconcile: ReconcileMode | None,
     log_level: str,
@@ -87,7 +89,7 @@ def serve(
 
     logs.configure(log_level)
     try:
-        policy = LivePolicy(policy_file, load_policy, batch_scheduler, reconcile)
+        policy = LivePolicy(policy_file, load_policy, batch_scheduler, reconcile, kuberay_version)
         client = Client.connect(kubeconfig)
         if client is None and reconcile not in (None, "off"):
             raise click.UsageError(f"--reconcile {reconcile} needs a cluster; pass --kubeconfig")

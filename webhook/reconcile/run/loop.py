@@ -8,7 +8,6 @@ loop.stop()
 """
 
 import logging
-import random
 import threading
 import time
 from collections.abc import Callable
@@ -29,7 +28,13 @@ log = logging.getLogger(__name__)
 
 LEASE_NAME = "raygate"
 _WORKERS = 8
-_RESYNC_SECONDS = 60
+# Of JSON: a pass takes ten times that in memory.
+_HEAVY_BYTES = 256 * 1024
+# With nothing to hurry for, a sweep takes a minute, or as long as keeps it to 1% of a core.
+_SWEEP_SECONDS = 60
+_SWEEP_REST_PER_SECOND = 100
+# A pass that takes longer is waiting for the API server, so the next may start beside it.
+_SWEEP_PATIENCE = 0.05
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 5
 
@@ -47,7 +52,7 @@ class Loop:
         mode: str,
         registry: CollectorRegistry,
     ) -> None:
-        self._queue = WorkQueue()
+        self._queue = WorkQueue[Key](lambda key: self._observer.size(key) > _HEAVY_BYTES)
         self._lease = Lease(client, LEASE_NAME)
         self._observer = Observer(client, clusters, standalone=mode == "standalone")
         self._observer.listen(self._queue.add)
@@ -57,9 +62,11 @@ class Loop:
         writer = Writer(client, self._lease, metrics)
         self._reconciler = Reconciler(self._observer, writer, settings_for, metrics)
         self._stopping = threading.Event()
+        self._missed = threading.Event()
+        self._hurry = threading.Event()
         self._threads = [
             threading.Thread(target=target, name="reconcile", daemon=True)
-            for target in (self._supervise, *[self._work] * _WORKERS)
+            for target in (self._supervise, self._sweep, *[self._work] * _WORKERS)
         ]
 
     def start(self) -> None:
@@ -75,6 +82,7 @@ class Loop:
         Pods that we create pass through our own webhook, so call this while it still answers.
         """
         self._stopping.set()
+        self._hurry.set()
         self._queue.close()
         deadline = time.monotonic() + _GRACE_SECONDS
         for thread in self._threads:
@@ -83,26 +91,42 @@ class Loop:
         self._observer.stop()
 
     def resync(self) -> None:
-        """Looks at every cluster again now, also those that wait to retry."""
+        """Looks at every cluster again soon, also those that wait to retry. Changes go first."""
         self._reconciler.retry_now()
-        for key in self._observer.known():
-            self._queue.add(key)
+        self._hurry.set()
 
-    def _is_active(self) -> bool:
+    def _leads(self) -> bool:
         return self._lease.held and self._observer.synced
 
     def _supervise(self) -> None:
         """Notices what concerns all clusters at once: the Lease, KubeRay, a new CRD."""
-        was_active, previous = False, None
+        led, previous = False, None
         while not self._stopping.wait(_POLL_SECONDS):
-            active, surroundings = self._is_active(), self._observer.surroundings()
-            if active != was_active:
-                log.info("%s reconciling", "started" if active else "stopped")
-            if not active:
+            leads, surroundings = self._leads(), self._observer.surroundings()
+            if leads != led:
+                log.info("%s reconciling", "started" if leads else "stopped")
+            if not leads:
                 self._reconciler.forget_all()
-            elif not was_active or surroundings != previous:
+            elif not led or surroundings != previous or self._missed.is_set():
+                self._missed.clear()
                 self.resync()
-            was_active, previous = active, surroundings
+            led, previous = leads, surroundings
+
+    def _sweep(self) -> None:
+        """Visits every cluster, for what no watch tells. One at a time, so nothing waits for it."""
+        while not self._stopping.is_set():
+            hurried = self._hurry.is_set()
+            self._hurry.clear()
+            keys = sorted(self._observer.known(), key=self._observer.size) if self._leads() else []
+            if not keys:
+                self._hurry.wait(_SWEEP_SECONDS)
+            for key in keys:
+                started = time.monotonic()
+                self._queue.add_and_wait(key, _SWEEP_PATIENCE)
+                took = time.monotonic() - started
+                rest = max(_SWEEP_SECONDS / len(keys), took * _SWEEP_REST_PER_SECOND)
+                if self._stopping.is_set() or (not hurried and self._hurry.wait(rest)):
+                    break
 
     def _work(self) -> None:
         while key := self._queue.take():
@@ -112,14 +136,10 @@ class Loop:
                 self._queue.done(key)
 
     def _visit(self, key: Key) -> None:
-        if not self._is_active():
-            # The Lease may lapse and return between two looks of the supervisor.
-            if self._observer.knows(key):
-                self._queue.add(key, _RESYNC_SECONDS)
-            return
-        retry_in = self._reconciler.reconcile(key)
-        if retry_in is not None:
+        while self._leads() and not self._observer.fresh:
+            if self._stopping.wait(_POLL_SECONDS):
+                return
+        if not self._leads():
+            self._missed.set()  # The Lease may lapse and return between two looks at it.
+        elif (retry_in := self._reconciler.reconcile(key)) is not None:
             self._queue.add(key, retry_in)
-        elif self._observer.knows(key):
-            # Spread out, so that a resync of every cluster never holds up admission requests.
-            self._queue.add(key, _RESYNC_SECONDS * random.uniform(0.5, 1.5))

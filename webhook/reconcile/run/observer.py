@@ -15,7 +15,7 @@ from webhook.k8s.kinds import (
     SERVICE_ACCOUNT,
     Kind,
 )
-from webhook.kube.cache import Key, WatchCache
+from webhook.kube.cache import MIB, Key, WatchCache
 from webhook.kube.client import Client, with_label, with_name
 from webhook.kube.errors import NotFoundError, NotServedError
 from webhook.ray.views import labels
@@ -40,7 +40,9 @@ class Observer:
         if standalone:
             kinds += [SERVICE, SERVICE_ACCOUNT, ROLE, ROLE_BINDING]
             self._leases = [WatchCache(client, LEASE, with_name(_KUBERAY_LEASE))]
-        self._pods = WatchCache(client, POD, labelled, trim=essentials, topic=cluster_key)
+        self._pods = WatchCache(
+            client, POD, labelled, trim=essentials, topic=cluster_key, budget=24 * MIB
+        )
         self._objects = [WatchCache(client, kind, labelled, topic=cluster_key) for kind in kinds]
         self._by_cluster = [clusters, self._pods, *self._objects]
         self._own = [self._pods, *self._objects, *self._leases]
@@ -57,6 +59,10 @@ class Observer:
     def synced(self) -> bool:
         return self._clusters.synced and all(cache.synced for cache in self._own)
 
+    @property
+    def fresh(self) -> bool:
+        return self._clusters.fresh and all(cache.fresh for cache in self._own)
+
     def listen(self, listener: Callable[[Key], None]) -> None:
         for cache in self._by_cluster:
             cache.listen(listener)
@@ -68,15 +74,21 @@ class Observer:
     def knows(self, key: Key) -> bool:
         return key in self._clusters
 
+    def size(self, key: Key) -> int:
+        """The bytes of JSON that a pass over this cluster reads."""
+        return sum(cache.size(key) for cache in self._by_cluster)
+
     def surroundings(self) -> object:
         """A value that changes when KubeRay or a PodGroup CRD comes or goes."""
         return self._kuberay_is_running(), self._missing_kinds()
 
     def cached(self, key: Key) -> Observed:
+        """What did not fit in a cache is read from the API server."""
+        cluster = self._clusters.get(*key)
         return Observed(
-            cluster=self._clusters.get(*key),
-            pods=self._pods.about(key),
-            objects=[obj for cache in self._objects for obj in cache.about(key)],
+            cluster=cluster or (self._read_cluster(key) if self.knows(key) else None),
+            pods=self._about(self._pods, key),
+            objects=[obj for cache in self._objects for obj in self._about(cache, key)],
             kuberay_is_running=self._kuberay_is_running(),
             missing_kinds=self._missing_kinds(),
         )
@@ -85,20 +97,25 @@ class Observer:
         """With the pods and the cluster, or everything, as it is now, whatever the caches say."""
         observed = self.cached(key)
         if everything:
-            kinds = (cache.kind for cache in self._objects if cache.served)
-            objects = [obj for kind in kinds for obj in self._list(kind, key)]
+            served = (cache for cache in self._objects if cache.served)
+            objects = [obj for cache in served for obj in self._list(cache, key)]
             observed = replace(observed, objects=objects)
-        pods = self._list(POD, key)
+        pods = self._list(self._pods, key)
         # Read last: no object above can then belong to a newer cluster than this one.
         return replace(observed, pods=pods, cluster=self._read_cluster(key))
 
-    def _list(self, kind: Kind, key: Key) -> list[Obj]:
+    def _about(self, cache: WatchCache, key: Key) -> list[Obj]:
+        held = cache.about(key)
+        return self._list(cache, key) if held is None else held
+
+    def _list(self, cache: WatchCache, key: Key) -> list[Obj]:
         namespace, name = key
-        return self._client.list(kind, namespace, with_label(labels.CLUSTER, name))
+        pages = self._client.pages(cache.kind, namespace, with_label(labels.CLUSTER, name))
+        return [cache.trimmed(obj) for page in pages for obj in page["items"]]
 
     def _read_cluster(self, key: Key) -> Obj | None:
         try:
-            return self._client.get(RAY_CLUSTER, *key)
+            return self._clusters.trimmed(self._client.get(RAY_CLUSTER, *key))
         except NotServedError:
             raise  # Too weak a sign that the cluster is gone to delete its pods on.
         except NotFoundError:

@@ -1,68 +1,106 @@
-"""Which cluster to look at next."""
+"""Which object to look at next."""
 
 import heapq
 import math
 import threading
 import time
+from collections import deque
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from webhook.kube.cache import Key
+K = TypeVar("K", bound=tuple[str, ...])
+
+_HEAVY_AT_ONCE = 2
 
 
-class WorkQueue:
+class WorkQueue(Generic[K]):
     """Hands each key to one worker at a time, in the order in which they fall due.
 
     A key waits in it at most once, so a burst of changes costs one pass. A key that is added
-    while a worker has it comes round again afterwards.
+    while a worker has it comes round again afterwards. Only two heavy keys are out at once, and
+    the others overtake those that wait: that bounds memory, and leaves workers for the rest.
     """
 
-    def __init__(self) -> None:
-        self._due: dict[Key, float] = {}
-        self._heap: list[tuple[float, Key]] = []  # Entries that disagree with `_due` are dead.
-        self._busy: set[Key] = set()
-        self._changed = threading.Condition()
+    def __init__(self, is_heavy: Callable[[K], bool] = lambda _: False) -> None:
+        self._is_heavy = is_heavy
+        self._due: dict[K, float] = {}
+        self._heap: list[tuple[float, K]] = []  # Entries that disagree with `_due` are dead.
+        self._busy: set[K] = set()
+        self._heavy: set[K] = set()
+        self._overtaken: deque[tuple[float, K]] = deque()
+        lock = threading.Lock()
+        self._added, self._progressed = threading.Condition(lock), threading.Condition(lock)
         self._closed = False
 
-    def add(self, key: Key, delay: float = 0) -> None:
+    def add(self, key: K, delay: float = 0) -> None:
         """Of two times for one key, the earlier stands."""
         due = time.monotonic() + delay
-        with self._changed:
+        with self._added:
             if due < self._due.get(key, math.inf):
                 self._due[key] = due
                 self._schedule(key)
 
-    def take(self) -> Key | None:
+    def add_and_wait(self, key: K, patience: float) -> None:
+        """Returns when its pass is over, or has run for `patience` seconds.
+
+        Keys that are added this way, one by one, never form a line in front of others.
+        """
+        self.add(key)
+        now = time.monotonic()
+        with self._progressed:
+            self._progressed.wait_for(
+                lambda: key in self._busy or self._due.get(key, math.inf) > now or self._closed
+            )
+            self._progressed.wait_for(lambda: key not in self._busy, patience)
+
+    def take(self) -> K | None:
         """Waits for a key, which the caller must give back with `done`. None once closed."""
-        with self._changed:
+        with self._added:
             while not self._closed:
                 wait = self._heap[0][0] - time.monotonic() if self._heap else None
                 if wait is None or wait > 0:
-                    self._changed.wait(wait)
+                    self._added.wait(wait)
                     continue
                 due, key = heapq.heappop(self._heap)
-                if self._due.get(key) == due and key not in self._busy:
-                    del self._due[key]
-                    self._busy.add(key)
-                    self._changed.notify()  # Another worker must now time the next entry.
-                    return key
+                if self._due.get(key) != due or key in self._busy:
+                    continue
+                if self._is_heavy(key):
+                    if len(self._heavy) == _HEAVY_AT_ONCE:
+                        self._overtaken.append((due, key))
+                        continue
+                    self._heavy.add(key)
+                del self._due[key]
+                self._busy.add(key)
+                if self._heap:
+                    self._added.notify()  # Another worker must now time the next entry.
+                self._progressed.notify_all()
+                return key
             return None
 
-    def done(self, key: Key) -> None:
-        with self._changed:
+    def done(self, key: K) -> None:
+        with self._added:
             self._busy.remove(key)
+            self._heavy.discard(key)
+            if self._overtaken and len(self._heavy) < _HEAVY_AT_ONCE:
+                while self._overtaken:
+                    heapq.heappush(self._heap, self._overtaken.popleft())
+                self._added.notify()
             if key in self._due:
                 self._schedule(key)
+            self._progressed.notify_all()
 
     def close(self) -> None:
-        with self._changed:
+        with self._added:
             self._closed = True
-            self._changed.notify_all()
+            self._added.notify_all()
+            self._progressed.notify_all()
 
     def depth(self) -> int:
         now = time.monotonic()
-        with self._changed:
+        with self._added:
             return sum(due <= now for due in self._due.values())
 
-    def _schedule(self, key: Key) -> None:
+    def _schedule(self, key: K) -> None:
         if key not in self._busy:
             heapq.heappush(self._heap, (self._due[key], key))
-            self._changed.notify()
+            self._added.notify()
