@@ -1,7 +1,5 @@
 """Validating a ray.io resource: which findings there are, and which of them deny it."""
 
-from dataclasses import replace
-
 from webhook.admission.ratchet import Ratchet, is_routine
 from webhook.admission.request import Request, view
 from webhook.base.findings import Finding, Severity
@@ -12,9 +10,7 @@ from webhook.ray.schema.canonical import differs
 from webhook.ray.views import Resource
 from webhook.rules.engine import find_problems, find_update_problems
 from webhook.rules.ruleset import RuleSet
-from webhook.rules.severity import to_findings, with_severities
-
-_ALREADY = " (as before this update)"
+from webhook.rules.severity import as_warning, to_findings, with_severities
 
 
 def validate(request: Request, rules: RuleSet) -> list[Finding]:
@@ -30,15 +26,16 @@ def validate(request: Request, rules: RuleSet) -> list[Finding]:
         old, old_faults = request.view(request.old, stored=True)
         ratchet = Ratchet(rules, old, old_faults, resource)
         findings = [
-            replace(_as_warning(finding), message=finding.message + _ALREADY)
+            as_warning(finding, "as before this update")
             if finding.severity is Severity.ERROR and ratchet.excuses(finding.rule, problem)
             else finding
             for problem, finding in with_severities(found, resource)
         ]
         findings += to_findings(find_update_problems(rules, old, resource), resource)
-        if _denies(findings) and is_routine(old, resource):
-            return list(map(_as_warning, findings))
-    return list(map(_as_warning, findings)) if _only_warns(request, resource) else findings
+        if any(each.severity is Severity.ERROR for each in findings) and is_routine(old, resource):
+            return [as_warning(each, "a routine update always passes") for each in findings]
+    why = _why_only_warn(request, resource)
+    return [as_warning(each, why) for each in findings] if why else findings
 
 
 def audit(
@@ -56,20 +53,14 @@ def _only_ends_it(old: Obj, new: Obj, resource: Resource) -> bool:
     return not resource.metadata.get("finalizers") or not differs(old, new, resource.kind, "spec")
 
 
-def _denies(findings: list[Finding]) -> bool:
-    return any(finding.severity is Severity.ERROR for finding in findings)
-
-
-def _as_warning(finding: Finding) -> Finding:
-    return replace(finding, severity=Severity.WARNING)
-
-
-def _only_warns(request: Request, resource: Resource) -> bool:
+def _why_only_warn(request: Request, resource: Resource) -> str:
     settings, user = request.settings, request.username
-    if settings.mode == "warn" or user in settings.exempt.users:
-        return True
-    if any(group in settings.exempt.groups for group in request.groups):
-        return True
+    if settings.mode == "warn":
+        return "an error, but the policy's mode is warn"
+    if user in settings.exempt.users or not set(request.groups).isdisjoint(settings.exempt.groups):
+        return "an error, but the policy exempts you"
     # The parent was judged. Its operator would retry a refused child for ever, and tell no one.
     is_kuberay = bool(user) and user == settings.kuberay.service_account
-    return is_kuberay and resource.kind in ("RayCluster", "RayJob") and bool(resource.controller)
+    if is_kuberay and resource.kind in ("RayCluster", "RayJob") and resource.controller:
+        return "an error, but KubeRay made this for a parent that was admitted"
+    return ""

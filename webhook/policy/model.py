@@ -5,6 +5,7 @@ hands them to pydantic, which also makes the JSON Schema from them and their doc
 """
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 from webhook.base.objects import Obj
@@ -54,13 +55,28 @@ class Limits:
     """Head and workers together."""
     max_num_of_hosts: int | None = None
     resources: dict[str, str | int | float] = field(default_factory=dict)
-    """Total requests, by resource name."""
+    """Total requests, by resource name. A pattern, such as `nvidia.com/*`, sums what it matches."""
 
 
 @dataclass(frozen=True, slots=True)
 class Images:
     allowed: tuple[str, ...] | None = None
     """Patterns for the images that may be used. Unset allows any."""
+    denied: tuple[str, ...] = ()
+    """Patterns for those that may not, such as `*:latest`. They outrank `allowed`."""
+
+
+@dataclass(frozen=True, slots=True)
+class KueueQueue:
+    allowed: tuple[str, ...] | None = None
+    """Patterns for the LocalQueues that may be named. Unset allows any."""
+    required: bool = False
+    """Whether whatever makes a cluster must name one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Kueue:
+    queue: KueueQueue = KueueQueue()
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +153,51 @@ class Exempt:
 
 
 @dataclass(frozen=True, slots=True)
+class CustomRule:
+    """A rule of the admin's own. Findings and `rules` call it `custom/<name>`."""
+
+    name: str
+    expression: str
+    """CEL; true passes. It sees object, cluster, size, namespaceObject, and perhaps group."""
+    message: str
+    """What is wrong, worded to follow the name of a field."""
+    fix: str = ""
+    for_: Literal["resource", "group"] = "resource"
+    """`group` runs it for the head and for each worker group."""
+    kinds: tuple[Literal["RayCluster", "RayJob", "RayService", "RayCronJob"], ...] = ()
+    """Unset, all four."""
+    path: str = ""
+    """The field to blame: in the group, else in the object or, after `cluster.`, in its cluster."""
+    severity: Literal["error", "warning"] = "error"
+    failing: Obj | str | None = field(default=None, hash=False)
+    """Like `passing`, an edit to a minimal manifest. `raygate check` runs both."""
+    passing: Obj | str | None = field(default=None, hash=False)
+
+    @property
+    def full_name(self) -> str:
+        return f"custom/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class ExceptionMatch:
+    """Patterns. What is left out matches all."""
+
+    namespaces: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RuleException:
+    """For a while, these rules only warn."""
+
+    rules: tuple[str, ...]
+    until: date
+    """Its last day, in UTC."""
+    reason: str
+    match: ExceptionMatch = ExceptionMatch()
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     """The policy as it applies to one namespace."""
 
@@ -152,3 +213,17 @@ class Settings:
     defaults: Defaults = field(default_factory=Defaults)
     kuberay: KubeRaySettings = field(default_factory=KubeRaySettings)
     exempt: Exempt = Exempt()
+    kueue: Kueue = Kueue()
+    custom: tuple[CustomRule, ...] = ()
+    exceptions: tuple[RuleException, ...] = ()
+
+    @property
+    def reads_namespace_labels(self) -> bool:
+        return any("namespaceObject" in rule.expression for rule in self.custom)
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledSettings(Settings):
+    """For a policy whose custom rules look at the namespace."""
+
+    namespace_labels: dict[str, str] = field(default_factory=dict)

@@ -1,12 +1,13 @@
 """Which settings apply to a namespace."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from datetime import UTC, date, datetime
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from webhook.policy.kuberay import Versions
-from webhook.policy.model import Mode, ReconcileMode, Settings
+from webhook.policy.model import LabelledSettings, Mode, ReconcileMode, Settings
 
 _NO_VERSIONS = Versions()
 
@@ -50,13 +51,28 @@ class Policy:
     @property
     def matches_labels(self) -> bool:
         """Whether `for_namespace` has any use for a namespace's labels."""
-        return any(each.match.labels for each in self.namespaces)
+        return self.settings.reads_namespace_labels or any(
+            each.match.labels or each.settings.reads_namespace_labels for each in self.namespaces
+        )
 
-    def for_namespace(self, name: str, labels: Mapping[str, str] | None = None) -> Settings:
-        for match, settings, _ in self.namespaces:
-            if match.selects(name, labels or {}):
-                return settings
-        return self.settings
+    def for_namespace(
+        self, name: str, labels: Mapping[str, str] | None = None, today: date | None = None
+    ) -> Settings:
+        """With only the exceptions that hold there today."""
+        matching = (each for each in self.namespaces if each.match.selects(name, labels or {}))
+        settings = next((each.settings for each in matching), self.settings)
+        if settings.exceptions:
+            today = today or datetime.now(UTC).date()
+            holding = tuple(
+                each
+                for each in settings.exceptions
+                if today <= each.until and matches_any(name, each.match.namespaces or ["*"])
+            )
+            settings = replace(settings, exceptions=holding)
+        if settings.reads_namespace_labels:
+            values = {each.name: getattr(settings, each.name) for each in fields(settings)}
+            return LabelledSettings(**values, namespace_labels=dict(labels or {}))
+        return settings
 
     def overridden(
         self,

@@ -17,13 +17,20 @@ from webhook.policy.resolve import Match
 T = TypeVar("T")
 Fault = tuple[FieldPath, str]
 
-_CONFIG = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True)
+_CONFIG = ConfigDict(
+    alias_generator=lambda name: to_camel(name.rstrip("_")), extra="forbid", strict=True
+)
+_DATE = "must be a date, such as 2027-01-31"
 _WANTED = {
     "string_type": "must be a string; put it in quotes",
     "int_type": "must be a whole number, without quotes",
     "bool_type": "must be true or false, without quotes",
     "tuple_type": "must be a list",
     "list_type": "must be a list",
+    "missing": "is required",
+    "date_parsing": _DATE,
+    "date_from_datetime_parsing": _DATE,
+    "date_type": _DATE,
     "dict_type": "must be a mapping",
     "dataclass_type": "must be a mapping",
 }
@@ -42,7 +49,7 @@ def read(kind: type[T], fields: Any, path: FieldPath, faults: list[Fault]) -> T 
     envelope = Envelope[kind]  # type: ignore[valid-type]
     try:
         # From JSON, strict mode takes a list for a tuple and a mapping for a dataclass.
-        return envelope.model_validate_json(json.dumps({"value": fields})).value
+        return envelope.model_validate_json(json.dumps({"value": fields}, default=str)).value
     except ValidationError as error:
         faults += dict.fromkeys(_explained(error, envelope, path))
         return None
@@ -53,6 +60,8 @@ def _explained(error: ValidationError, model: type[BaseModel], at: FieldPath) ->
         path = each["loc"][1:]
         if path[:2] == ("limits", "resources") and path[-1] in _QUANTITY_TYPES:
             yield (*at, *path[:-1]), 'must be a quantity, such as "64" or 512Gi'
+        elif path[:1] == ("custom",) and path[2:3] in (("failing",), ("passing",)):
+            yield (*at, *path[:3]), "must be a mapping"
         elif each["type"] in ("unexpected_keyword_argument", "extra_forbidden"):
             known = _keys_at(model, each["loc"][:-1])
             yield (*at, *path), unknown_key(str(path[-1]), known)

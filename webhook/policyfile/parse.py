@@ -1,5 +1,7 @@
 """From a policy document to a `Policy`, or to everything that is wrong with it."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from webhook.base.objects import Obj, dig
@@ -14,6 +16,8 @@ from webhook.rules.ruleset import RuleSet
 API_VERSION = "raygate.io/v1alpha1"
 _HEADER = {"apiVersion": API_VERSION, "kind": "Policy"}
 _TOP_LEVEL = [*_HEADER, "metadata", "spec"]
+
+_Check = Callable[[Settings], Iterable[Fault]]
 
 
 class PolicyError(ValueError):
@@ -34,8 +38,9 @@ def parse_policy(document: Any, rules: RuleSet) -> Policy:
     entries = base.pop("namespaces", [])
     if base.get("reconcile") is False:  # YAML reads a bare `off` as a boolean.
         base["reconcile"] = "off"
-    settings = _settings(base, ("spec",), faults, rules)
-    overrides = _overrides(entries, base if settings else {}, faults, rules)
+    check = partial(value_faults, rules=rules, custom=_custom_names(base, entries))
+    settings = _settings(base, ("spec",), faults, check)
+    overrides = _overrides(entries, base if settings else {}, faults, check)
     if faults or settings is None:
         raise PolicyError(faults)
     return Policy(settings, tuple(overrides))
@@ -58,18 +63,20 @@ def _header_faults(document: Obj) -> list[Fault]:
     return faults
 
 
-def _settings(fields: Obj, path: FieldPath, faults: list[Fault], rules: RuleSet) -> Settings | None:
+def _custom_names(base: Obj, entries: Any) -> list[str]:
+    """A namespace inherits `rules` and `exceptions`, even where it has other custom rules."""
+    lists = (dig(each, "custom") for each in (base, *(entries if type(entries) is list else ())))
+    return [f"custom/{dig(rule, 'name')}" for each in lists if type(each) is list for rule in each]
+
+
+def _settings(fields: Obj, path: FieldPath, faults: list[Fault], check: _Check) -> Settings | None:
     settings = read(Settings, fields, path, faults)
-    found = (
-        [((*path, *where), text) for where, text in value_faults(settings, rules)]
-        if settings
-        else []
-    )
+    found = [((*path, *where), text) for where, text in check(settings)] if settings else []
     faults += found
     return None if found else settings
 
 
-def _overrides(entries: Any, base: Obj, faults: list[Fault], rules: RuleSet) -> list[Override]:
+def _overrides(entries: Any, base: Obj, faults: list[Fault], check: _Check) -> list[Override]:
     if not isinstance(entries, list):
         faults.append((("spec", "namespaces"), "must be a list of entries, each with `match`"))
         return []
@@ -85,7 +92,7 @@ def _overrides(entries: Any, base: Obj, faults: list[Fault], rules: RuleSet) -> 
             faults.append(((*path, "match"), 'needs names or labels; names: ["*"] matches all'))
         if fields.pop("reconcile", None) is not None:
             faults.append(((*path, "reconcile"), "holds for the whole cluster; move it to spec"))
-        settings = _settings(_merged(base, fields), path, faults, rules)
+        settings = _settings(_merged(base, fields), path, faults, check)
         if match and settings:
             names_scheduler = dig(fields, "scheduler", "default") is not None
             overrides.append(Override(match, settings, names_scheduler))

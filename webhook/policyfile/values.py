@@ -1,5 +1,6 @@
 """What a well-shaped policy can still get wrong. A slip here would deny or strand every cluster."""
 
+import re
 from collections.abc import Iterator
 
 from webhook.base.findings import Severity
@@ -9,7 +10,14 @@ from webhook.base.wording import shown
 from webhook.k8s.duration import parse_duration
 from webhook.k8s.names import is_dns_subdomain, is_label_key, is_label_value
 from webhook.k8s.quantity import parse_quantity
-from webhook.policy.model import Defaults, Limits, PodDefaults, SchedulerSettings, Settings
+from webhook.policy.model import (
+    Defaults,
+    Limits,
+    PodDefaults,
+    RuleException,
+    SchedulerSettings,
+    Settings,
+)
 from webhook.policyfile.choices import unless_among
 from webhook.policyfile.document import Fault
 from webhook.policyfile.kuberay import kuberay_faults
@@ -22,13 +30,21 @@ from webhook.rules.ruleset import RuleSet
 from webhook.rules.severity import to_findings
 from webhook.schedulers import SCHEDULERS
 
+_WILDCARD = re.compile(r"[*?]|\[[^]]+]")
 _PLAIN_RESOURCES = ("cpu", "memory", "ephemeral-storage")
 
 
-def value_faults(settings: Settings, rules: RuleSet) -> Iterator[Fault]:
-    """Paths are relative to the settings."""
+def value_faults(settings: Settings, rules: RuleSet, custom: list[str]) -> Iterator[Fault]:
+    """Paths are relative to the settings. `custom` names the rules of the whole policy."""
+    names = [*rules, *RETIRED, *custom]
     for name in settings.rules:
-        yield from unless_among(name, [*rules, *RETIRED], ("rules", name), "a rule")
+        yield from unless_among(name, names, ("rules", name), "a rule")
+    for index, exception in enumerate(settings.exceptions):
+        yield from _exception_faults(exception, ("exceptions", index), names)
+    if settings.custom:
+        from webhook.policyfile.custom.faults import custom_faults  # It imports CEL.
+
+        yield from custom_faults(settings.custom)
     yield from _scheduler_faults(settings.scheduler)
     yield from _limit_faults(settings.limits)
     yield from kuberay_faults(settings.kuberay)
@@ -37,6 +53,15 @@ def value_faults(settings: Settings, rules: RuleSet) -> Iterator[Fault]:
         yield from _default_faults(defaults.pod, defaults.autoscaler.as_options(), (), rules)
         for index, entry in enumerate(defaults.groups):
             yield from _default_faults(entry.pod, {}, ("groups", index), rules)
+
+
+def _exception_faults(exception: RuleException, at: FieldPath, names: list[str]) -> Iterator[Fault]:
+    if not exception.rules:
+        yield (*at, "rules"), "must name a rule"
+    for index, name in enumerate(exception.rules):
+        yield from unless_among(name, names, (*at, "rules", index), "a rule")
+    if not exception.reason.strip():
+        yield (*at, "reason"), "must say why"
 
 
 def _scheduler_faults(settings: SchedulerSettings) -> Iterator[Fault]:
@@ -63,7 +88,8 @@ def _limit_faults(limits: Limits) -> Iterator[Fault]:
         path = ("limits", "resources", name)
         if (nanos := parse_quantity(amount)) is None or nanos < 0:
             yield path, f'{shown(amount)} is not a quantity, such as "64" or 512Gi'
-        extended = "/" in name and is_label_key(name)
+        plain = _WILDCARD.sub("a", name)
+        extended = ("/" in name or name.startswith("*")) and is_label_key(plain)
         if not (extended or name in _PLAIN_RESOURCES or name.startswith("hugepages-")):
             yield path, "is a name that no pod can request; use cpu, memory or nvidia.com/gpu"
 

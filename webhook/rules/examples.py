@@ -8,12 +8,14 @@ An example is YAML that says how a manifest differs from a minimal valid one. It
 - `head` and `worker` (the one group), `headPod` and `workerPod` (their pod specs), and
   `headContainer` and `workerContainer` (their Ray containers);
 - `policy`, the spec of the policy to judge it under;
+- `namespaceLabels`, for a custom rule that looks at them;
 - `live`, the objects that are in the cluster, for a rule of `check --live`;
 - `old`, the example before an update, itself an edit to the minimal manifest.
 
 Maps merge, lists replace, and null removes a field.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +36,7 @@ class Example:
     """A whole Policy document."""
     old: "Example | None"
     live: list[Obj]
+    namespace_labels: dict[str, str]
 
 
 def expand(text: str) -> Example:
@@ -44,7 +47,7 @@ def example_from(fields: Obj) -> Example:
     fields = dict(fields)
     kind = fields.pop("kind", "RayCluster")
     spec, old = fields.pop("policy", None), fields.pop("old", None)
-    live = fields.pop("live", [])
+    live, namespace_labels = fields.pop("live", []), fields.pop("namespaceLabels", {})
     manifest = _minimal(kind)
     for key, edit in fields.items():
         target: Any = manifest
@@ -57,7 +60,14 @@ def example_from(fields: Obj) -> Example:
         None if spec is None else policy,
         None if old is None else example_from({"kind": kind, **old}),
         live,
+        namespace_labels,
     )
+
+
+def custom_example(written: Obj | str | None, kinds: Sequence[str]) -> Any:
+    """Its fields. It is of the rule's first kind, unless it names another."""
+    fields = yaml.safe_load(written) or {} if isinstance(written, str) else written
+    return {"kind": kinds[0]} | fields if kinds and isinstance(fields, dict) else fields
 
 
 def places_in(kind: str) -> dict[str, FieldPath]:

@@ -1,8 +1,10 @@
 """How grave a problem is, under the policy."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from webhook.base.findings import Finding, Severity
+from webhook.policy.resolve import matches_any
 from webhook.ray.views import Resource, labels
 from webhook.rules.rule import Problem, Rule
 from webhook.rules.ruleset import Found
@@ -15,10 +17,33 @@ def with_severities(
     severities = resource.settings.rules
     silenced = {name.strip() for name in resource.annotations.get(labels.IGNORE, "").split(",")}
     for rule, problem in found:
-        level = severities.get(rule.name) or (rule.severity if problem.certain else "warning")
+        stated = severities.get(rule.name)
+        level = stated or (rule.severity if problem.certain else "warning")
         if level == "ignore" or (level == "warning" and rule.name in silenced):
             continue
-        yield problem, as_finding(rule, problem, Severity(level))
+        finding = as_finding(rule, problem, Severity(level) if stated else rule.severity)
+        if level == "error":
+            why = _exception(rule, resource)
+            yield problem, as_warning(finding, why) if why else finding
+        elif problem.certain:
+            lowered = replace(finding, severity=rule.severity)
+            yield problem, as_warning(lowered, "the policy's rules make this a warning")
+        else:
+            yield problem, replace(finding, severity=Severity.WARNING)
+
+
+def as_warning(finding: Finding, why: str) -> Finding:
+    """An error says why it is not one after all."""
+    if finding.severity is Severity.WARNING:
+        return finding
+    return replace(finding, severity=Severity.WARNING, message=f"{finding.message} ({why})")
+
+
+def _exception(rule: Rule, resource: Resource) -> str:
+    for each in resource.settings.exceptions:
+        if rule.name in each.rules and matches_any(resource.name, each.match.names or ["*"]):
+            return f"excepted until {each.until}: {each.reason}"
+    return ""
 
 
 def as_finding(rule: Rule, problem: Problem, severity: Severity) -> Finding:

@@ -34,6 +34,11 @@ def entries(metadata: Obj, keys: tuple[Key, ...]) -> Iterator[tuple[Key, str]]:
             yield (place, key), values[key]
 
 
+def native_gang(group: Group) -> FieldPath | None:
+    fields = (field for field in NATIVE_GANG_FIELDS if field in group.pod_spec)
+    return next(((*group.pod_spec_path, field) for field in fields), None)
+
+
 class Scheduler:
     """The base class is Kubernetes' own scheduler, which has no queues and no gangs."""
 
@@ -174,9 +179,8 @@ class Placement:
         """The field by which a template opts out. Its pods are then not counted."""
         if group.pod_spec.get("schedulerName") not in (None, "", self.choice.scheduler_name):
             return (*group.pod_spec_path, "schedulerName")
-        for field in NATIVE_GANG_FIELDS:
-            if field in group.pod_spec:
-                return (*group.pod_spec_path, field)
+        if path := native_gang(group):
+            return path
         metadata = group.own_metadata
         for place in ("labels", "annotations"):
             for key, value in metadata.get(place, {}).items():

@@ -1,13 +1,14 @@
-"""`images.allowed`."""
+"""`images`."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from webhook.base.objects import dig
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown
 from webhook.policy.resolve import matches_any
 from webhook.ray.pods.templates import templates_of
-from webhook.ray.start.images import spellings
+from webhook.ray.start.images import parse_image, spellings
 from webhook.ray.views import Resource
 from webhook.rules.policy.scheduling import allows
 from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
@@ -26,13 +27,22 @@ _OFFICIAL = "policy: {images: {allowed: ['rayproject/*']}}\n"
 )
 def image_not_allowed(resource: Resource) -> Problems:
     settings = resource.settings
-    if (allowed := settings.images.allowed) is None:
-        return
-    for path, image in _images(resource):
-        is_admins = image == settings.defaults.autoscaler.image
-        if not is_admins and not any(matches_any(each, allowed) for each in spellings(image)):
-            message = f"is {shown(image)}, which is not allowed here"
+    allowed, denied = settings.images.allowed, settings.images.denied
+    for path, image in _images(resource) if allowed is not None or denied else ():
+        if image == settings.defaults.autoscaler.image:
+            continue
+        message = f"is {shown(image)}, which is not allowed here"
+        if pattern := next((each for each in denied if _is_denied(image, each)), None):
+            yield Problem(path, message, f"The policy's images.denied has {pattern}.")
+        elif allowed is not None and not any(matches_any(s, allowed) for s in spellings(image)):
             yield Problem(path, message, allows("images.allowed", allowed))
+
+
+def _is_denied(image: str, pattern: str) -> bool:
+    """A digest hides no tag, and an image with neither is `latest`."""
+    name = image.partition("@")[0]
+    names = (image, f"{name}:latest" if image == parse_image(image).repository else name)
+    return any(fnmatchcase(each, pattern) for name in names for each in spellings(name))
 
 
 def _images(resource: Resource) -> Iterator[tuple[FieldPath, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown
+from webhook.k8s.requests import pod_request
 from webhook.policy.resolve import matches_any
 from webhook.ray.pods.templates import Template, templates_of
 from webhook.ray.views import Cluster, Resource, labels
@@ -11,7 +12,7 @@ from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, resource_
 from webhook.rules.scheduling.choice import GANG_PATH, SCHEDULER_PATH
 from webhook.schedulers import SCHEDULERS, Scheduler, placement_of
 from webhook.schedulers.catalogue import DEFAULT, answering_to
-from webhook.schedulers.protocol import entries
+from webhook.schedulers.protocol import entries, native_gang
 
 _ONLY_VOLCANO = "policy: {scheduler: {default: volcano, allowed: [volcano]}}\n"
 _RESEARCH = "policy: {scheduler: {default: volcano, queue: {allowed: ['research*']}}}\n"
@@ -19,6 +20,11 @@ _RESEARCH = "policy: {scheduler: {default: volcano, queue: {allowed: ['research*
 
 def allows(setting: str, allowed: Sequence[str]) -> str:
     return f"The policy's {setting} allows {', '.join(allowed) or 'none'}."
+
+
+def own_submitter(resource: Resource) -> Template | None:
+    """The author's template for a job's submitter, if a pod is made from it."""
+    return next((each for each in templates_of(resource) if each.is_used and not each.group), None)
 
 
 def _own_scheduler(template: Template, resource: Resource) -> Scheduler | None:
@@ -52,6 +58,12 @@ def scheduler_not_allowed(resource: Resource) -> Problems:
                 yield Problem(path, f"is {shown(name)}, which is not allowed here", hint)
         if template.spec.get("nodeName") and DEFAULT.name not in allowed:
             yield Problem((*template.spec_path, "nodeName"), "bypasses every scheduler", hint)
+    # No gang can hold a submitter, so an ordinary one is let through to the default scheduler.
+    submitter = own_submitter(resource)
+    if submitter and not submitter.spec.get("schedulerName") and DEFAULT.name not in allowed:
+        for device in (name for name in pod_request(submitter.spec) if "/" in name):
+            message = f"is not set, so the default scheduler would hand out {device}"
+            yield Problem((*submitter.spec_path, "schedulerName"), message, hint, about=device)
 
 
 @cluster_rule(
@@ -74,8 +86,8 @@ def gang_required(cluster: Cluster) -> Problems:
         yield Problem(GANG_PATH, "opts out of the gang")
     elif not placement.is_ours and not placement.choice.gang:
         yield Problem(GANG_PATH, "is missing, so KubeRay makes no gang", 'Set it to "true".')
-    for group in cluster.groups if placement.is_ours else ():
-        if path := placement.outside_reason(group):
+    for group in cluster.groups:
+        if path := placement.outside_reason(group) if placement.is_ours else native_gang(group):
             yield Problem(path, "keeps the group out of the gang")
 
 

@@ -1,0 +1,58 @@
+"""What twenty custom rules add to the server's CPU time for a review."""
+
+from pathlib import Path
+from statistics import median
+
+import orjson
+import yaml
+
+from benchmarks import inputs
+from benchmarks.measure import cpu_seconds, report
+from tests.support.builders import admit, settings_of
+from tests.support.gate import running_gate
+from tests.support.reviews import review
+from tests.support.served import MountedPolicy, connect, post
+from webhook.ray.schema import normalise
+from webhook.sandbox.server import start_raygate
+
+ROUNDS, PER_ROUND = 10, 200
+LIBRARY = Path(__file__).parent.parent / "examples/policies/library"
+# What the library asks of a cluster.
+COMPLIANT = {"rayVersion": "2.52.0", "authOptions": {"mode": "token"}}
+
+
+def twenty_rules():
+    """The library's nine, again and again."""
+    files = sorted(LIBRARY.glob("*.yaml"))
+    rules = [rule for file in files for rule in yaml.safe_load(file.read_text())["spec"]["custom"]]
+    return [rules[n % len(rules)] | {"name": f"rule-{n}"} for n in range(20)]
+
+
+def compliant_review():
+    obj = normalise(inputs.cluster())[0]
+    obj["metadata"]["labels"] = obj["metadata"].get("labels", {}) | {"cost-centre": "1"}
+    obj["spec"] |= COMPLIANT
+    obj["spec"]["headGroupSpec"]["rayStartParams"] = {"num-cpus": "0"}
+    return orjson.dumps(review(admit(obj, settings=settings_of(inputs.GANGED))[0]))
+
+
+def microseconds(server, bodies):
+    before = cpu_seconds(server)
+    with connect(server) as connection:
+        for body in bodies:
+            assert post(connection, "/validate", body)[1]["response"]["allowed"]
+    return (cpu_seconds(server) - before) / len(bodies) * 1e6
+
+
+def main():
+    with running_gate(inputs.GANGED) as gate:
+        policy = MountedPolicy(
+            gate.plane.folder / "custom", inputs.GANGED | {"custom": twenty_rules()}
+        )
+        custom = start_raygate(gate.plane, [f"--policy={policy.file}"])
+        rounds = [[compliant_review() for _ in range(PER_ROUND)] for _ in range(ROUNDS)]
+        times = [
+            [microseconds(each, bodies) for each in (custom, gate.server)] for bodies in rounds
+        ]
+        ours, baseline = map(median, zip(*times, strict=True))
+        report("/validate with 20 custom rules, CPU time", ours, "us", baseline)

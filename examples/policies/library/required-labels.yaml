@@ -1,0 +1,13 @@
+# yaml-language-server: $schema=../../../docs/policy.schema.json
+# Every Ray resource says who pays for it.
+apiVersion: raygate.io/v1alpha1
+kind: Policy
+spec:
+  custom:
+  - name: cost-centre
+    expression: object.metadata.?labels[?'cost-centre'].orValue('') != ''
+    path: metadata.labels
+    message: has no cost-centre label
+    fix: Add your team's.
+    failing: {metadata: {labels: {team: ml}}}
+    passing: {metadata: {labels: {cost-centre: "4711"}}}

@@ -1,0 +1,162 @@
+"""Custom rules: what an expression sees, and that such a rule is like any other."""
+
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.support.builders import admit, findings, manifest, rules, settings_of, verdict
+from tests.support.shared import ROOT
+from webhook.admission.policy_examples import example_faults
+from webhook.policyfile.parse import PolicyError, parse_policy
+from webhook.ray.views import CLUSTER_PATHS
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.examples import example_from
+
+AUTOSCALED = {"enableInTreeAutoscaling": True}
+
+
+def policy(expression, **more):
+    return {"custom": [{"name": "mine", "expression": expression, "message": "is bad", **more}]}
+
+
+def said(expression, rule=(), **example):
+    found = findings(policy=policy(expression, **dict(rule)), **example)
+    return [each.message for each in found if each.rule == "custom/mine"]
+
+
+@pytest.mark.parametrize("kind", CLUSTER_PATHS)
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "object.metadata.name == 'demo' && object.metadata.namespace == 'default'",
+        "cluster.workerGroupSpecs[0].numOfHosts == 1",
+        "[size.now.pods, size.min.pods, size.max.pods] == [2, 2, 4]",
+        "quantity(size.max.resources.cpu) == quantity('8500m')",
+        "namespaceObject.metadata.name == 'default'",
+    ],
+)
+def test_one_expression_serves_every_kind(kind, expression):
+    assert said(expression, kind=kind, cluster=AUTOSCALED) == []
+    assert said(f"!({expression})", kind=kind, cluster=AUTOSCALED) == ["is bad"]
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "quantity('1Gi').isGreaterThan(quantity('1G')) && quantity(1).isLessThan(quantity(1.5))",
+        "quantity('100m').add(quantity('200m')).compareTo(quantity('0.3')) == 0",
+        "quantity('2k').sub(1).asInteger() == 1999 && !quantity('1m').isInteger()",
+        "isQuantity('1Mi') && !isQuantity('1MB')",
+        "semver('2.10.0').isGreaterThan(semver('2.9.3')) && semver('v2.9', true).minor() == 9",
+        "isSemver('2.52.0') && !isSemver('nightly')",
+        "'a,b'.split(',').reverse() == ['b', 'a'] && object.?nothing.orValue(true)",
+    ],
+)
+def test_functions(expression):
+    assert said(expression) == []
+
+
+def test_a_group_has_the_pod_that_will_exist():
+    expression = "group.pod.spec.containers.size() == 1 && group.podResources.cpu == '2'"
+    spec = policy(expression, path="template", **{"for": "group"})
+    assert verdict(policy=spec, cluster=AUTOSCALED) == [
+        "error[custom/mine] spec.headGroupSpec.template"
+    ]
+    spec = policy("group.pod.spec.schedulerName == 'volcano'", **{"for": "group"})
+    assert verdict(policy=spec | {"scheduler": {"default": "volcano"}}) == []
+
+
+def test_a_rule_is_skipped_only_where_it_cannot_apply():
+    selecting = {
+        "kind": "RayJob",
+        "job": {"rayClusterSpec": None, "clusterSelector": {"ray.io/cluster": "a"}},
+    }
+    assert said("cluster.rayVersion == ''", **selecting) == []
+    assert said("size('cluster') == 0", **selecting) == ["is bad"]
+    assert said("false", {"kinds": ["RayService"]}, **selecting) == []
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("object.spec.nothing", 'Key not found in map : "nothing"'),
+        ("object.kind", "it gives string, not true or false"),
+        ("quantity(object.kind) > 1.0", '"RayCluster" is not a quantity'),
+        (
+            "[cluster.headGroupSpec.template.spec.containers[0].env]"
+            ".all(e, e.all(a, e.all(b, true)))",
+            "it needs over 10,000 loop steps",
+        ),
+    ],
+)
+def test_an_expression_that_fails_on_an_object_reports_that(expression, cause):
+    env = [{"name": f"V{number}"} for number in range(101)]
+    (message,) = said(expression, headContainer={"env": env})
+    assert message == f"cannot be judged by the policy's expression: {cause}"
+
+
+@pytest.mark.parametrize(
+    ("rule", "complaint"),
+    [
+        ({"expression": "1 +"}, r"custom\[0\].expression: does not compile: .* line 1, column 4"),
+        ({"expression": "group.role == 'head'"}, "needs `for: group`"),
+        ({"expression": "1 + 1"}, "gives int, not true or false"),
+        ({"expression": "lists.range(9) == []"}, "could stall the server"),
+        ({"expression": "['a']" + ".map(a, a + a)" * 9 + " == []"}, "could stall the server"),
+        ({"name": "My Rule"}, "lower case"),
+        ({"path": "a..b"}, "must be a field"),
+        ({"kinds": ["Pod"]}, r"kinds\[0\]: must be RayCluster"),
+        ({"mesage": "a"}, "did you mean message"),
+        ({"failing": {"workers": {}}}, "failing.workers: .* did you mean worker"),
+        ({"failing": "a: ["}, "failing: must be a mapping"),
+        ({"passing": 3}, "passing: must be a mapping"),
+        ({"failing": {"cluster": {"headGroupSpec": None}, "head": {}}}, "also removed"),
+    ],
+)
+def test_a_slip_fails_the_load(rule, complaint):
+    with pytest.raises(PolicyError, match=complaint):
+        settings_of(policy(**{"expression": "true"} | rule))
+
+
+def test_severities_modes_and_the_ratchet_apply():
+    spec = policy("cluster.rayVersion == '3'", path="cluster.rayVersion")
+    assert rules(policy=spec) == {"custom/mine": "error"}
+    assert rules(policy=spec | {"rules": {"custom/mine": "ignore"}}) == {}
+    assert rules(policy=spec | {"mode": "warn"}) == {"custom/mine": "warning"}
+    assert rules(policy=spec, old={}, worker={"replicas": 2}) == {"custom/mine": "warning"}
+    assert rules(policy=spec, old={"cluster": {"rayVersion": "2.51.0"}}) == {"custom/mine": "error"}
+
+
+def test_a_namespace_has_its_own_list_and_inherits_severities():
+    spec = policy("false") | {"rules": {"custom/mine": "warning"}}
+    spec["namespaces"] = [{"match": {"names": ["free"]}, "custom": []}]
+    assert admit(manifest(), settings=settings_of(spec, "free"))[1] == []
+
+
+def faults_of(document):
+    return list(example_faults(parse_policy(document, BUILT_IN)))
+
+
+def test_examples_that_do_not_hold_are_named():
+    spec = policy(
+        "cluster.rayVersion > '2.5'", failing="{}", passing={"cluster": {"rayVersion": "2.4"}}
+    )
+    assert faults_of(example_from({"policy": spec}).policy) == [
+        (("spec", "custom", 0, "failing"), "passes the rule"),
+        (("spec", "custom", 0, "passing"), "fails the rule: is bad"),
+    ]
+
+
+def test_the_library_s_examples_hold():
+    files = list((ROOT / "examples/policies/library").glob("*.yaml"))
+    assert [faults_of(yaml.safe_load(file.read_text())) for file in files] == [[]] * 8
+
+
+def test_a_policy_without_custom_rules_never_imports_cel():
+    program = (
+        "import sys, webhook.server.run; from webhook.cli.policy_file import load_policy;"
+        "load_policy('examples/policies/shared-gpus.yaml'); print('cel_expr_python' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT) == b"False\n"

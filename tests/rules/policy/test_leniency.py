@@ -1,0 +1,82 @@
+"""Exceptions, and why a warning is not an error."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from tests.support.builders import admit, manifest, settings_of
+from webhook.policyfile.parse import PolicyError, parse_policy
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.examples import example_from
+
+LIMIT = {"limits": {"maxPods": 2}}
+EXCEPTION = {
+    "rules": ["limit-exceeded"],
+    "match": {"namespaces": ["research"], "names": ["big-*"]},
+    "until": "2027-01-31",
+    "reason": "The quarterly run",
+}
+
+
+def big(name="big-1", **worker):
+    return manifest(
+        metadata={"name": name}, cluster={"enableInTreeAutoscaling": True}, worker=worker
+    )
+
+
+def on(day, namespace="research"):
+    document = example_from({"policy": LIMIT | {"exceptions": [EXCEPTION]}}).policy
+    return parse_policy(document, BUILT_IN).for_namespace(
+        namespace, today=date(2027, 1, 31) + timedelta(day)
+    )
+
+
+@pytest.mark.parametrize(
+    ("days_late", "namespace", "name", "severity"),
+    [
+        (0, "research", "big-1", "warning"),
+        (1, "research", "big-1", "error"),
+        (0, "sales", "big-1", "error"),
+        (0, "research", "small", "error"),
+    ],
+)
+def test_an_exception_holds_only_where_and_while_it_says(days_late, namespace, name, severity):
+    (finding,) = admit(big(name), settings=on(days_late, namespace))[1]
+    assert finding.severity == severity
+    assert ("(excepted until 2027-01-31: The quarterly run)" in finding.message) == (
+        severity == "warning"
+    )
+
+
+def test_when_it_ends_a_running_cluster_still_scales_but_cannot_grow_its_ceiling():
+    running = admit(big(), settings=on(0))[0]
+    assert [each.severity for each in admit(big(replicas=3), running, on(1))[1]] == ["warning"]
+    assert [each.severity for each in admit(big(maxReplicas=4), running, on(1))[1]] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"until": None}, "until: must be a date"),
+        ({"until": "31/01/2027"}, "until: must be a date"),
+        ({"reason": " "}, "must say why"),
+        ({"rules": ["limit-exceded"]}, "did you mean limit-exceeded"),
+    ],
+)
+def test_a_slip_in_an_exception_fails_the_load(change, complaint):
+    with pytest.raises(PolicyError, match=complaint):
+        settings_of({"exceptions": [EXCEPTION | change]})
+
+
+@pytest.mark.parametrize(
+    ("policy", "how", "why"),
+    [
+        ({"mode": "warn"}, {}, "the policy's mode is warn"),
+        ({"exempt": {"groups": ["oncall"]}}, {"groups": ["oncall"]}, "the policy exempts you"),
+        ({"rules": {"limit-exceeded": "warning"}}, {}, "the policy's rules make this a warning"),
+        ({}, {"old": big()}, "as before this update"),
+    ],
+)
+def test_a_warning_says_why_it_is_not_an_error(policy, how, why):
+    (finding,) = admit(big(), settings=settings_of(LIMIT | policy), **how)[1]
+    assert (finding.severity, finding.message.endswith(f"{why})")) == ("warning", True)

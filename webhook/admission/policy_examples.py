@@ -1,0 +1,47 @@
+"""Runs the examples of a policy's custom rules.
+
+A policy loads whether or not they hold, so that no upgrade of raygate can stop it from starting.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from webhook.admission.clusters import mutate
+from webhook.admission.request import Request
+from webhook.admission.verdict import validate
+from webhook.base.findings import Finding
+from webhook.base.paths import FieldPath
+from webhook.policy import Policy, Settings
+from webhook.policyfile.custom import rules_for
+from webhook.rules.examples import expand
+from webhook.rules.rule import Rule
+from webhook.rules.ruleset import RuleSet
+
+
+def example_faults(policy: Policy) -> Iterator[tuple[FieldPath, str]]:
+    yield from _faults(policy.settings, ("spec",))
+    for index, override in enumerate(policy.namespaces):
+        if override.settings.custom != policy.settings.custom:
+            yield from _faults(override.settings, ("spec", "namespaces", index))
+
+
+def example_findings(rule: Rule, text: str, settings: Settings) -> list[Finding]:
+    """What the rule itself says, whatever the mode, the severities and the exceptions."""
+    example, bare = expand(text), replace(settings, mode="enforce", rules={}, exceptions=())
+    policy = Policy(bare).overridden(reconcile=settings.reconcile or "companion")
+    request = Request(
+        example.manifest, None, "default", policy.for_namespace("default", example.namespace_labels)
+    )
+    found = validate(request._replace(obj=mutate(request)), RuleSet([rule]))
+    return [each for each in found if each.rule == rule.name]
+
+
+def _faults(settings: Settings, at: FieldPath) -> Iterator[tuple[FieldPath, str]]:
+    for index, written in enumerate(settings.custom):
+        rule, path = rules_for(settings)[written.full_name], (*at, "custom", index)
+        if rule.failing:
+            messages = [each.message for each in example_findings(rule, rule.failing, settings)]
+            if written.message not in messages:
+                yield (*path, "failing"), messages[0] if messages else "passes the rule"
+        if rule.passing and (found := example_findings(rule, rule.passing, settings)):
+            yield (*path, "passing"), f"fails the rule: {found[0].message}"

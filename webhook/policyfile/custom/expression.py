@@ -1,0 +1,97 @@
+"""Compiling and running one CEL expression, within limits."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from cel_expr_python import cel
+from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
+
+from webhook.base.objects import Obj
+from webhook.policyfile.custom.functions import FUNCTIONS
+
+VARIABLES = frozenset({"object", "cluster", "size", "namespaceObject", "group"})
+
+_LONGEST = 4096
+_MOST_STEPS = 10_000  # The runtime's own budget, for all loops of one evaluation together.
+# Each of these can multiply the size of a value, which that budget does not see.
+_GROWS = re.compile(r"\.\s*(?:map|optMap|optFlatMap|replace|join|format)\s*\(")
+_MOST_GROWTH = 8
+_RANGE = re.compile(r"\blists\s*\.\s*range\b")
+_COMPLAINT = re.compile(r"<input>:(\d+):(\d+): (.*?)(?: \(in container ''\))?$", re.MULTILINE)
+_STATUS_CODE = re.compile(r"^[A-Z_]+: | \[[A-Z_]+]$")
+
+
+class ExpressionError(ValueError):
+    """Worded to follow the name of the field that holds the expression."""
+
+
+class Expression(NamedTuple):
+    program: cel.Expression
+    uses: frozenset[str]
+    """Of the variables."""
+
+    def holds(self, variables: cel.Activation) -> bool:
+        """Raises ExpressionError if it has no answer for these values."""
+        try:
+            result = self.program.eval(variables)
+        except RuntimeError as error:
+            spent = "budget" in str(error)
+            cause = f"it needs over {_MOST_STEPS:,} loop steps" if spent else str(error)
+            raise ExpressionError(_STATUS_CODE.sub("", cause)) from None
+        value = result.value()
+        if isinstance(value, bool):
+            return value
+        if result.type() == cel.Type.ERROR:
+            raise ExpressionError(_STATUS_CODE.sub("", value)[:200])
+        raise ExpressionError(f"it gives {result.type().name().lower()}, not true or false")
+
+
+@lru_cache(maxsize=1024)
+def compile_expression(text: str, for_group: bool) -> Expression:
+    """Raises ExpressionError."""
+    if len(text) > _LONGEST:
+        raise ExpressionError(f"is longer than {_LONGEST:,} characters")
+    if _RANGE.search(text) or len(_GROWS.findall(text)) > _MOST_GROWTH:
+        raise ExpressionError(
+            f"could stall the server: use no lists.range, and at most {_MOST_GROWTH} of map,"
+            " optMap, optFlatMap, replace, join and format"
+        )
+    known = VARIABLES if for_group else VARIABLES - {"group"}
+    program = _compile(text, known)
+    if program.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
+        raise ExpressionError(f"gives {program.return_type().name().lower()}, not true or false")
+    return Expression(program, frozenset(name for name in known if _needs(text, known, name)))
+
+
+def activation(values: Obj) -> cel.Activation:
+    """It converts each value once, for all the expressions that are run with it."""
+    return _environment(VARIABLES).Activation(values)
+
+
+def _needs(text: str, known: frozenset[str], name: str) -> bool:
+    """The word alone may be a field, a string, or the function `size()`."""
+    try:
+        _compile(text, known - {name} if name in text else known)
+    except ExpressionError:
+        return True
+    return False
+
+
+def _compile(text: str, variables: frozenset[str]) -> cel.Expression:
+    try:
+        return _environment(variables).compile(text)
+    except RuntimeError as error:
+        found = _COMPLAINT.search(str(error))
+        cause = f"{found[3]}, at its line {found[1]}, column {found[2]}" if found else str(error)
+        advice = "; group needs `for: group`" * ("reference to 'group" in cause)
+        raise ExpressionError(f"does not compile: {cause}{advice}") from None
+
+
+@lru_cache
+def _environment(variables: frozenset[str]) -> cel.Env:
+    return cel.NewEnv(
+        variables=dict.fromkeys(variables, cel.Type.DYN),
+        extensions=[ext_lists.ExtLists(), ext_optional.ExtOptional(), ext_strings.ExtStrings()],
+        functions=FUNCTIONS,
+    )

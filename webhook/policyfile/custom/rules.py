@@ -1,0 +1,97 @@
+"""Makes rules like any other of the policy's `custom` entries."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import yaml
+from cel_expr_python.cel import Activation
+
+from webhook.base.findings import Severity
+from webhook.base.memo import once
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath, parse_path
+from webhook.policy.model import CustomRule
+from webhook.policyfile.custom.expression import (
+    Expression,
+    ExpressionError,
+    activation,
+    compile_expression,
+)
+from webhook.policyfile.custom.variables import group_variable, resource_variables
+from webhook.ray.views import CLUSTER_PATHS, Group, Resource
+from webhook.rules.examples import custom_example
+from webhook.rules.rule import Problem, Problems, Rule, group_rule, resource_rule
+
+FAMILY = "The policy's own"
+
+
+def compile_rules(written: Sequence[CustomRule]) -> list[Rule]:
+    """Raises ExpressionError."""
+    expressions = [compile_expression(each.expression, each.for_ == "group") for each in written]
+    wanted = {name for each in expressions for name in each.uses}
+    texts = (each.expression for each in written if each.for_ == "group")
+    words = set(re.findall(r"\w+", " ".join(texts)))
+
+    @once
+    def values(resource: Resource) -> Obj:
+        return resource_variables(resource, wanted)
+
+    @once
+    def of_resource(resource: Resource) -> Activation:
+        return activation(values(resource))
+
+    @once
+    def of_group(group: Group) -> Activation:
+        return activation(values(group.cluster.resource) | {"group": group_variable(group, words)})
+
+    return [_rule(*each, of_resource, of_group) for each in zip(written, expressions, strict=True)]
+
+
+def _rule(
+    written: CustomRule,
+    expression: Expression,
+    of_resource: Callable[[Resource], Activation],
+    of_group: Callable[[Group], Activation],
+) -> Rule:
+    kinds, path = written.kinds or CLUSTER_PATHS, parse_path(written.path) or ()
+    needs_cluster = not expression.uses.isdisjoint({"cluster", "size"})
+
+    def failure(variables: Activation) -> str:
+        try:
+            return "" if expression.holds(variables) else written.message
+        except ExpressionError as error:
+            return f"cannot be judged by the policy's expression: {error}"
+
+    def check_resource(resource: Resource) -> Problems:
+        applies = resource.kind in kinds and (resource.cluster or not needs_cluster)
+        if applies and (message := failure(of_resource(resource))):
+            yield Problem(_in_resource(path, resource), message)
+
+    def check_group(group: Group) -> Problems:
+        if group.cluster.resource.kind in kinds and (message := failure(of_group(group))):
+            yield Problem((*group.path, *path), message)
+
+    for_group = written.for_ == "group"
+    return Rule(
+        written.full_name,
+        Severity(written.severity),
+        reason=f"The policy requires `{' '.join(written.expression.split())}`.",
+        fix=written.fix or "Ask the admin who wrote the policy.",
+        failing=_text(written.failing, written),
+        passing=_text(written.passing, written),
+        check=check_group if for_group else check_resource,
+        scope=group_rule if for_group else resource_rule,
+        when=frozenset(),
+        family=FAMILY,
+    )
+
+
+def _in_resource(path: FieldPath, resource: Resource) -> FieldPath:
+    if path[:1] == ("cluster",):
+        return (*CLUSTER_PATHS[resource.kind], *path[1:])
+    return path or ("spec",)
+
+
+def _text(example: Obj | str | None, written: CustomRule) -> str:
+    fields = custom_example(example, written.kinds)
+    return "" if fields is None else yaml.safe_dump(fields, sort_keys=False)

@@ -1,0 +1,37 @@
+"""A cluster's sizes as plain data, for `plan` and for the policy's custom rules."""
+
+from webhook.base.objects import Obj
+from webhook.k8s.requests import as_quantities
+from webhook.ray.pods.size import Size, desired_size, group_request, largest_size, smallest_size
+from webhook.ray.views import Cluster, Group
+
+NO_LIMIT = None
+
+
+def size_figures(size: Size) -> Obj:
+    return {"pods": size.pods, "resources": as_quantities(size.resources)}
+
+
+def cluster_figures(cluster: Cluster) -> Obj:
+    largest = size_figures(largest_size(cluster))
+    for group in cluster.workers:
+        if group.unbounded:
+            largest["pods"] = NO_LIMIT
+            largest["resources"] |= dict.fromkeys(group_request(group), NO_LIMIT)
+    now, least = desired_size(cluster), smallest_size(cluster)
+    return {"now": size_figures(now), "min": size_figures(least), "max": largest}
+
+
+def group_figures(group: Group) -> Obj:
+    return group_counts(group) | {"podResources": as_quantities(group_request(group))}
+
+
+def group_counts(group: Group) -> Obj:
+    """The figures that need no pod to be built."""
+    most = NO_LIMIT if group.unbounded else group.ceiling
+    return {
+        "name": group.name,
+        "numOfHosts": group.num_of_hosts,
+        "suspended": group.suspended,
+        "pods": {"now": group.desired_pods, "min": group.floor, "max": most},
+    }
