@@ -13,10 +13,13 @@ from webhook.cli.checker import Checker, check_policy
 from webhook.cli.files import File
 from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.report import Located, locate
+from webhook.diagnosis.outlook import outlook
 from webhook.policy import Policy, Settings
 from webhook.policyfile.parse import parse_policy
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import expand, places_in
+from webhook.rules.live.example import live_example
+from webhook.rules.live.subject import live_rule
 from webhook.rules.offline.written import policy_rule
 from webhook.rules.rule import Rule
 from webhook.rules.updates.old_version import version_drops_fields
@@ -28,7 +31,7 @@ _NO_FOLDING = 10_000
 
 def findings_of(rule: Rule, text: str) -> list[Located]:
     example = expand(text)
-    if rule is version_drops_fields and example.old:  # Only the webhook can see this one.
+    if rule.name == version_drops_fields.name and example.old:  # Only the webhook can see it.
         request = Request(example.manifest, example.manifest, "default", Settings())
         return locate(_manifest(example.manifest), validate_version(request, example.old.manifest))
     if rule.scope is policy_rule:
@@ -37,7 +40,11 @@ def findings_of(rule: Rule, text: str) -> list[Located]:
         policy = parse_policy(example.policy, BUILT_IN) if example.policy else Policy()
         old = Inputs(resources=[_manifest(example.old.manifest)] if example.old else [])
         checker = Checker(policy, "default", Inputs(), old, [])
-        verdict = checker.admit(_manifest(example.manifest, *_duplicates(text))).verdict
+        admitted = checker.admit(_manifest(example.manifest, *_duplicates(text)))
+        verdict = admitted.verdict
+        if rule.scope is live_rule:
+            found = outlook(live_example(admitted.resource, example.live))
+            return locate(admitted.manifest, [each for each in found if each.rule == rule.name])
     return [each for each in verdict.findings if each.finding.rule == rule.name]
 
 
@@ -60,13 +67,16 @@ def fragments(text: str) -> list[str]:
     """
     fields = _fields(yaml.compose(text))
     kind = fields.pop("kind").value if "kind" in fields else "RayCluster"
-    policy, old = fields.pop("policy", None), fields.pop("old", None)
+    policy, old, live = (fields.pop(key, None) for key in ("policy", "old", "live"))
     shown = [_fragment("Policy", [(("spec",), policy)])] if policy else []
     if old:
         shown.append(f"# before\n{_fragment(kind, _edits(kind, _fields(old)))}")
         shown.append(f"# after\n{_fragment(kind, _edits(kind, fields))}")
     elif fields or not shown:
         shown.append(_fragment(kind, _edits(kind, fields)))
+    for each in live.value if live else ():
+        _unfold(each)
+        shown.append(f"# in the cluster\n{yaml.serialize(each, width=_NO_FOLDING).rstrip()}")
     return shown
 
 

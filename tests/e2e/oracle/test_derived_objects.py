@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.e2e.oracle.values import picker
-from tests.support.builders import manifest
+from tests.support.builders import manifest, rules
 from tests.support.programs import require_control_plane
 from tests.support.served import keep_alive
 from tests.support.variations import at, vary, with_value
@@ -20,7 +20,9 @@ from webhook.admission.patch import make_patch
 from webhook.admission.request import view
 from webhook.k8s.kinds import SERVICE_ACCOUNT, Kind
 from webhook.policy import Settings
+from webhook.policy.kuberay import KubeRaySettings
 from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.containers import copied_fields
 from webhook.ray.pods.services import head_service
 from webhook.ray.pods.submitter import submitter_job
 from webhook.ray.schema.shapes import shape_of
@@ -37,7 +39,8 @@ UNKNOWABLE = {
     *("clusterIPs", "ipFamilies", "ipFamilyPolicy", "nodePort", "healthCheckNodePort"),
     *("trafficDistribution", "sessionAffinityConfig", "loadBalancerClass"),
 }
-ABOUT_PODS = ("no-containers", "submitter-invalid")
+ABOUT_PODS = ("no-containers", "submitter-invalid", "gcs-storage-invalid")
+SETTINGS = Settings(kuberay=KubeRaySettings(kubernetes_version="1.34"))
 
 
 @pytest.fixture(scope="module")
@@ -83,8 +86,9 @@ def walk(api, start, root, derive, steps=STEPS):
         obj = base
         for _ in range(rng.choice([1, 1, 1, 2])):
             obj = vary(obj, shape, rng, pick, root)
-        resource, faults = view(obj, Settings(), stored=False)
-        if faults or not is_knowable(at(obj, root)):
+        resource, faults = view(obj, SETTINGS, stored=False)
+        # KubeRay itself refuses a claim's name beside the fields of a new one.
+        if faults or not is_knowable(at(obj, root)) or "claimName" in at(obj, root):
             continue
         problems = [
             problem
@@ -145,3 +149,71 @@ def test_the_submitter_s_job_and_its_pod(api):
     spec = {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}
     start = manifest(kind="RayJob", job={"submitterPodTemplate": {"spec": spec}})
     walk(api, start, ("spec", "submitterPodTemplate"), derive, STEPS // 2)
+
+
+def named(kind, api_version, spec):
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": "a"}, "spec": spec}
+
+
+def test_the_ingress(api):
+    def derive(resource):
+        options = resource.cluster.head.spec["ingressOptions"]
+        path = {"path": "/", "pathType": "Prefix"} | copied_fields(options, "path", "pathType")
+        path["backend"] = {"service": {"name": "a", "port": {"number": 8265}}}
+        rule = {"http": {"paths": [path]}} | copied_fields(options, "host")
+        spec = {"rules": [rule]} | copied_fields(options, "tls")
+        return [named("Ingress", "networking.k8s.io/v1", spec)]
+
+    options = {"host": "a.b", "path": "/a", "tls": [{"hosts": ["a.b"], "secretName": "a"}]}
+    start = manifest(head={"enableIngress": True, "ingressOptions": options})
+    walk(api, start, ("spec", "headGroupSpec", "ingressOptions"), derive, STEPS // 2)
+
+
+def test_the_network_policy(api):
+    def derive(resource):
+        given = resource.spec["networkPolicy"]["head"]
+        spec = {way: given.get(f"{way}Rules", []) for way in ("ingress", "egress")}
+        return [named("NetworkPolicy", "networking.k8s.io/v1", spec | {"podSelector": {}})]
+
+    block = {"ipBlock": {"cidr": "10.0.0.0/8", "except": ["10.1.0.0/16"]}}
+    head = {
+        "ingressRules": [{"from": [block], "ports": [{"port": 80, "endPort": 81}]}],
+        "egressRules": [{"to": [{"podSelector": {}}], "ports": [{"protocol": "UDP"}]}],
+    }
+    start = manifest(cluster={"networkPolicy": {"head": head}})
+    walk(api, start, ("spec", "networkPolicy", "head"), derive, STEPS // 2)
+
+
+def test_the_claim_for_rocksdb_and_its_mount(api):
+    def derive(resource):
+        storage = resource.spec["gcsFaultToleranceOptions"]["storage"]
+        spec = {
+            "accessModes": storage.get("accessModes") or ["ReadWriteOnce"],
+            "resources": {"requests": {"storage": storage.get("size", "1Gi")}},
+        } | copied_fields(storage, "storageClassName")
+        return [named("PersistentVolumeClaim", "v1", spec), real_pod(resource.cluster.head)]
+
+    storage = {"size": "1Gi", "accessModes": ["ReadWriteOnce"], "subPath": "a"}
+    start = manifest(
+        cluster={"gcsFaultToleranceOptions": {"backend": "rocksdb", "storage": storage}}
+    )
+    walk(api, start, ("spec", "gcsFaultToleranceOptions", "storage"), derive, STEPS // 4)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"job-name": "demo"},
+        {"job-name": "other"},
+        {"batch.kubernetes.io/job-name": "other"},
+        {"controller-uid": "a"},
+        {"batch.kubernetes.io/controller-uid": "a"},
+    ],
+    ids=str,
+)
+def test_a_submitter_with_a_label_of_the_job_s_own(api, labels):
+    spec = {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}
+    job = {"submitterPodTemplate": {"metadata": {"labels": labels}, "spec": spec}}
+    resource, _ = view(manifest(kind="RayJob", job=job), SETTINGS, stored=False)
+    refused = refusal(api, [submitter_job(resource.job)])
+    assert rules(kind="RayJob", job=job) == ({"submitter-invalid": "error"} if refused else {})

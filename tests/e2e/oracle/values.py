@@ -15,8 +15,9 @@ NAMES = [
     "",
 ]
 KEYS = ["a", "b", "example.com/a", "A_b.c", "a b", "a/b/c", "-a", "..a", "x" * 64, ""]
-PATHS = ["a", "a/b", "/a", "/dev/shm", "/tmp/ray", "../a", "a/../b", "..a", ""]
+PATHS = ["a", "a/b", "/a", "/dev/shm", "/tmp/ray", "../a", "a/../b", "..a", "/a//b", "/a/.", ""]
 ADDRESSES = ["10.0.0.1", "010.0.0.1", "::1", "10.0.0", "a", ""]
+RANGES = ["10.0.0.0/8", "10.1.0.0/16", "10.1.0.1/16", "11.0.0.0/9", "::/0", "10.0.0.1", "a/1", ""]
 QUANTITIES = ["1", "2", "8Gi", "2Mi", "3Mi", "500m", "1m", "0", "-1", "1e1.5", "1001u", 1]
 PORTS = [80, 81, 8080, 8080, 0, -1, 65536]
 NUMBERS = [0, 1, 1, 2, 100, 101, 256, 511, 512, 600, -1]
@@ -54,6 +55,7 @@ _CHOICES = {
     "nodeAffinityPolicy": "Honor Ignore",
     "nodeTaintsPolicy": "Honor Ignore",
     "operator": "In NotIn Exists Exists DoesNotExist Gt Equal",
+    "pathType": "Exact Prefix ImplementationSpecific",
     "preemptionPolicy": "PreemptLowerPriority",
     "procMount": "Default Unmasked",
     "protocol": "TCP UDP",
@@ -79,6 +81,8 @@ _POOLS = {
     "name": [*NAMES, "linux", "net.core.somaxconn", "kernel.shmmax", "a=b", "a--b", "12", "é"],
     "key": [*KEYS, "metadata.name"],
     **dict.fromkeys(["serviceAccount", "serviceAccountName", "runtimeClassName"], ("a", "A", "")),
+    **dict.fromkeys(["host", "hosts"], ("a", "a.b", "*.a", "*", "a.*", "a:1", "A", "10.0.0.1", "")),
+    **dict.fromkeys(["cidr", "except"], RANGES),
     "image": ["a", "a", " a", ""],
     **dict.fromkeys(["ip", "nameservers", "externalIPs"], ADDRESSES),
     **dict.fromkeys(["path", "mountPath", "devicePath", "subPath", "subPathExpr"], PATHS),

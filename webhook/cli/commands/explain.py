@@ -8,6 +8,7 @@ from webhook.base.wording import closest
 from webhook.cli import catalogue
 from webhook.cli.terminal import Screen, printable
 from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.retired import RETIRED
 
 
 @click.command()
@@ -24,6 +25,8 @@ def explain(rule: str | None, markdown: bool) -> None:
         screen.write(catalogue.listing(screen))
     elif rule in rules:
         screen.write(catalogue.explanation(rules[rule], screen))
+    elif rule in RETIRED:
+        screen.write(f"{rule} (retired)\n\n{screen.paragraph(RETIRED[rule], '  ')}")
     else:
         meant = closest(rule, rules)
         advice = f"did you mean {meant}?" if meant else "`raygate explain` lists them"

@@ -99,10 +99,11 @@ def indexes_replicas(cluster: Cluster) -> bool:
 
 
 def identity_labels(cluster: Cluster, node_type: str) -> dict[str, str]:
+    identifier = f"{cluster.name}-{node_type}"[-MAX_LABEL:]
     return {
         labels.CLUSTER: cluster.name,
         labels.NODE_TYPE: node_type,
-        labels.IDENTIFIER: keep_tail(f"{cluster.name}-{node_type}", MAX_LABEL),
+        labels.IDENTIFIER: identifier if identifier[0].isalnum() else f"r{identifier[1:]}",
         **labels.KUBERAY_IDENTITY,
     }
 

@@ -120,8 +120,7 @@ def _by_crd(ours: list[SchemaFault], obj: Obj, crd: Shape) -> list[SchemaFault]:
         for fault in ours
         if _has(crd, fault.path[1:]) or fault.path[0] != "spec" or fault.kind == "required"
     ]
-    # Our reading of a pattern is good only for a quantity, which `ours` has covered.
-    return shared + [fault for fault in theirs.values() if fault.kind != "quantity"]
+    return shared + list(theirs.values())
 
 
 def _by_release(ours: list[SchemaFault], normal: Obj, release: Release) -> list[SchemaFault]:

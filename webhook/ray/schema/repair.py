@@ -21,6 +21,7 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
     "array": (list,),
     "int-or-string": (int, str),
+    "any": (type(None),),  # All else goes through `_converted`.
 }
 _QUOTED_INTEGER = re.compile(r"-?[0-9]{1,9}")
 
@@ -114,6 +115,8 @@ def _integer(value: int, shape: Shape, path: FieldPath, found: Faults) -> int | 
 
 def _converted(value: Any, shape: Shape, path: FieldPath, found: Faults) -> Any:
     """What the author evidently meant, so that one slip does not set off other rules."""
+    if shape.type == "any":
+        return value
     if type(value) is float and value.is_integer() and int in _PYTHON_TYPES[shape.type]:
         return _integer(int(value), shape, path, found)
     if type(value) is float and shape.name == "Quantity":

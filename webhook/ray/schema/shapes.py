@@ -37,7 +37,8 @@ class Shape:
     def __init__(self, schema: Obj, name: str = "") -> None:
         self.schema = schema
         self.name = name
-        self.type: str = schema.get("type", "int-or-string")
+        untyped = "any" if schema.get("x-kubernetes-preserve-unknown-fields") else "int-or-string"
+        self.type: str = schema.get("type", untyped)
         self.default = schema.get("default")
         self.required: list[str] = schema.get("required", [])
         self.enum: list[str] | None = schema.get("enum")
@@ -74,7 +75,9 @@ class Shape:
 
     @once
     def pattern(self) -> re.Pattern[str] | None:
-        return re.compile(self.schema["pattern"]) if "pattern" in self.schema else None
+        """A quantity's. Any other in a CRD is written for Go, and may not even compile here."""
+        is_quantity = self.type == "int-or-string" and "pattern" in self.schema
+        return re.compile(self.schema["pattern"]) if is_quantity else None
 
     @once
     def toward_unique_lists(self) -> dict[str, "Shape"]:
