@@ -270,6 +270,7 @@ def test_old_excuses_what_the_main_branch_already_has(write):
     for top in ("main", "branch"):
         write(f"{top}/a/cluster.yaml", miscased)
         write(f"{top}/b/cluster.yaml", empty)
+        write(f"{top}/c/cluster.yaml", CLUSTER.replace('"0"', "0"))
     write("main/mended.yaml", CLUSTER + "\tb: 1\n")
     assert raygate("check", "branch").exit_code == 1
     assert raygate("check", "--old=main", "branch").exit_code == 0

@@ -16,7 +16,7 @@ from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.repairs import with_safe_edits
 from webhook.cli.report import Verdict, locate
 from webhook.policy import Policy, Settings
-from webhook.ray.schema import Normaliser, normalise, normalise_compiled, unknown_fields
+from webhook.ray.schema import Normaliser, normalise, unknown_fields
 from webhook.ray.schema.installed import as_installed
 from webhook.ray.views import API_GROUP, Resource, labels
 from webhook.rules.catalogue import BUILT_IN
@@ -35,7 +35,6 @@ LabelsOf = Callable[[str], Mapping[str, str] | None]
 
 # An update cannot change these, so the API server fills them in from the stored object.
 _SET_BY_SERVER = ("uid", "creationTimestamp", "deletionTimestamp")
-_WORTH_COMPILING = 100  # reviews
 _PLACEHOLDER = re.compile(r"\{\{|\$[({A-Za-z]")
 
 
@@ -76,7 +75,6 @@ class Checker:
         for manifest in old.resources:
             self._old[self._identity(manifest)].append(manifest)
         self._crds = {dig(crd, "spec", "names", "kind"): crd for crd in crds}
-        self._reviews = 0
 
     def labels_of(self, namespace: str) -> dict[str, str] | None:
         """None if nothing says what they are."""
@@ -99,10 +97,8 @@ class Checker:
         return Admitted(verdict, obj, settings, manifest)
 
     def _review(self, manifest: Manifest, settings: Settings) -> tuple[Obj, list[Finding]]:
-        self._reviews += 1
         kind, namespace, _ = identity = self._identity(manifest)
-        quickest = normalise_compiled if self._reviews > _WORTH_COMPILING else normalise
-        normaliser = as_installed(quickest, settings.kuberay.release, self._crds.get(kind))
+        normaliser = as_installed(normalise, settings.kuberay.release, self._crds.get(kind))
         obj = _as_received(manifest, identity)
         normal, faults = normaliser(obj)
         findings = self._offline_findings(manifest, Resource(normal, settings, namespace))
@@ -111,7 +107,10 @@ class Checker:
         if earlier := self._earlier(manifest, identity):
             old = _as_stored(_as_received(earlier, identity), namespace, settings, normaliser)
             obj = _as_update(obj, old)
-            findings = self._ratcheted(findings, earlier, Resource(old, settings, namespace))
+            stored = Resource(normaliser(old)[0], settings, namespace)
+            findings = self._ratcheted(findings, earlier, stored)
+        elif not faults:
+            normaliser = _trusting(normal, normaliser)
         request = admission.Request(obj, old, namespace, settings, normaliser=normaliser)
         obj = admission.mutate(request)
         reviewed = admission.validate(request._replace(obj=obj), rules_of(settings))
@@ -181,7 +180,13 @@ def _as_stored(obj: Obj, namespace: str, settings: Settings, normaliser: Normali
         obj = admission.mutate(
             admission.Request(obj, None, namespace, settings, normaliser=normaliser)
         )
-    return normaliser(obj)[0]
+    normal, faults = normaliser(obj)
+    return obj if faults else normal  # The ratchet excuses only the faults that it can see.
+
+
+def _trusting(normal: Obj, normaliser: Normaliser) -> Normaliser:
+    """Mutation seldom changes a spec, and then nothing is left to bring into shape."""
+    return lambda obj: (obj, []) if obj.get("spec") == normal.get("spec") else normaliser(obj)
 
 
 def _as_update(obj: Obj, old: Obj) -> Obj:

@@ -18,6 +18,8 @@ from webhook.policy import Policy
 from webhook.rules.offline.written import meant_kind
 
 _NAME_LABEL = "kubernetes.io/metadata.name"
+# At Python's 700, the collector would visit each document several times while it is being read.
+_OBJECTS_PER_COLLECTION = 20_000
 
 
 @dataclass(slots=True)
@@ -50,6 +52,8 @@ class Run:
 
     def report(self) -> Report:
         """Keeps findings, not documents, and uses every core."""
+        gc.freeze()  # What is loaded by now lives to the end.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         return self._summed(parallel_map(partial(_judge, self.checker, False), self.given.sources))
 
     def whole(self) -> Whole:

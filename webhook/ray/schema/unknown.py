@@ -13,6 +13,7 @@ from webhook.ray.schema.shapes import KINDS, Shape, shape_of
 MISCASED = "miscased"
 """The kind of a fault that differs from a field only in letter case, as no later field would."""
 
+_COLLECTIONS = (dict, list)
 _SHORTEST_GUESSED = 4
 _READ_BY_RAY = ("idleTerminationOptions", "idleSuspend")
 # Looking for a similar name is slow, and past this many typos nobody reads the hints.
@@ -51,9 +52,10 @@ def _visit(
         for index, item in enumerate(value):
             _visit(item, shape.items, parent, (*path, index), found)
     elif isinstance(value, dict) and shape.type == "object":
+        fields, values = shape.fields, shape.values
         for key, child in value.items():
-            if field := shape.fields.get(key, shape.values):
-                if isinstance(child, dict | list):
+            if field := fields.get(key, values):
+                if type(child) in _COLLECTIONS:
                     _visit(child, field, shape, (*path, key), found)
             elif not shape.schema.get("x-kubernetes-preserve-unknown-fields"):
                 found.append(_fault((*path, key), value, shape, parent, len(found) < _MOST_HINTS))
