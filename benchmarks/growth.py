@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.check import write_files
 from benchmarks.measure import report, timed
 from tests.support.command_line import raygate
+from webhook.cli import parallel
 
 # The usual size, and which of its dimensions grows.
 SIZES = {
@@ -32,6 +33,7 @@ def cost(folder):
 
 
 def main():
+    parallel.cores = lambda: 1  # Both sizes must run alike, and where tracemalloc sees them.
     with tempfile.TemporaryDirectory() as scratch:
         for grown, usual in SIZES.items():
             small = cost(write_files(Path(scratch, grown), **usual))

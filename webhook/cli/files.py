@@ -47,24 +47,29 @@ class Place(NamedTuple):
 
 
 class File:
-    def __init__(self, name: str, text: str, build: str = "") -> None:
+    def __init__(self, name: str, text: str, build: str = "", first_line: int = 1) -> None:
         self.name = name
         self.text = text
         self.origin = Origin(name, build)
+        self.first_line = first_line
 
     @once
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    def line(self, number: int) -> str:
+        index = number - self.first_line
+        return self.lines[index] if index < len(self.lines) else ""
 
     def place_of(self, document: Document, path: FieldPath, inside: FieldPath = ()) -> Place:
         """Where someone wrote a field of one of this file's documents."""
         return self.place_at(position_in(document, path, inside))
 
     def place_at(self, position: Position) -> Place:
-        line = self.lines[position.line - 1] if position.line <= len(self.lines) else ""
+        line = self.line(position.line)
         column = position.column or len(line) - len(line.lstrip()) + 1
-        excerpt = line.strip() if len(line) - column <= _LONGEST_EXCERPT else ""
-        return Place(self.name, position.line, column, excerpt * (len(excerpt) <= _LONGEST_EXCERPT))
+        excerpt = text if len(text := line.strip()) <= _LONGEST_EXCERPT else ""
+        return Place(self.name, position.line, column, excerpt)
 
 
 def read_file(path: str) -> File | Unreadable:

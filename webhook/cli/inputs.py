@@ -15,8 +15,8 @@ from webhook.cli.repository.walk import Listed, Reason, Skipped, Walk
 from webhook.rules.offline.written import meant_kind
 from webhook.yamlreader import Document
 
-_MENTION = r"ray(?:gate)?\.io"
-_MENTIONS_RAY = re.compile(_MENTION)
+MENTIONS_RAY = re.compile(r"ray(?:gate)?\.io")
+
 _DECLARES_NAMESPACE = re.compile(r"""kind["']?\s*:\s*["']?Namespace""")
 
 Source = Listed | File | Unreadable
@@ -75,7 +75,7 @@ def entries_of(source: Source) -> Iterator[Manifest | Unreadable | Skipped]:
     found = source.name if isinstance(source, Listed) and source.found else None
     if isinstance(file, Unreadable):
         yield Skipped(found, Reason.UNRELATED) if found and _lacks_mention(found) else file
-    elif not found or _MENTIONS_RAY.search(file.text):
+    elif not found or MENTIONS_RAY.search(file.text):
         yield from manifests_in(file)
     elif file.text.count("\n") > 1000 and "kind" not in file.text:  # data, and slow to parse
         yield Manifest(file, Document({}, 1, None, ()))
@@ -113,5 +113,5 @@ def _lacks_mention(path: str) -> bool:
     """For a file that is too large to read. One that cannot be opened may hold anything."""
     with suppress(OSError, ValueError), Path(path).open("rb") as stream:
         data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        return not re.search(_MENTION.encode(), data)
+        return not re.search(MENTIONS_RAY.pattern.encode(), data)
     return False

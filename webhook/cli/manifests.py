@@ -66,7 +66,7 @@ class Inputs:
 def manifests_in(file: File) -> Iterator[Manifest | Unreadable]:
     """Each object, with lists opened, and after it the Ray resources and policies it holds."""
     errors = 0
-    for result in _objects(file, read_documents(file.text, opens_lists=True)):
+    for result in _objects(file, read_documents(file.text, file.first_line, opens_lists=True)):
         if isinstance(result, Manifest):
             yield result
             continue

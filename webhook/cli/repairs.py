@@ -17,7 +17,7 @@ def splices_of(manifest: Manifest, finding: Finding) -> list[Splice]:
     """All of its edits as changes to the file's text, or none."""
     if not finding.edits or manifest.file.origin.build or manifest.is_template:
         return []
-    splices = [splice_for(manifest.document, each, manifest.file.lines) for each in finding.edits]
+    splices = [splice_for(manifest.document, each, manifest.file.line) for each in finding.edits]
     return [each for each in splices if each] if all(splices) else []
 
 

@@ -11,6 +11,7 @@ from webhook.cli.files import Unreadable
 from webhook.cli.inputs import Given, Source, entries_of
 from webhook.cli.manifests import Manifest, is_policy
 from webhook.cli.parallel import parallel_map
+from webhook.cli.pieces import in_pieces
 from webhook.cli.report import Report, Verdict, without_repeats
 from webhook.cli.repository.walk import Skipped
 from webhook.cli.terminal import count, some_of, with_progress
@@ -54,13 +55,15 @@ class Run:
         """Keeps findings, not documents, and uses every core."""
         gc.freeze()  # What is loaded by now lives to the end.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        return self._summed(parallel_map(partial(_judge, self.checker, False), self.given.sources))
+        pieces = list(in_pieces(self.given.sources))
+        outcomes = parallel_map(partial(_judge, self.checker, False), pieces)
+        return self._summed(with_progress(outcomes, len(pieces), "Checking"))
 
     def whole(self) -> Whole:
         gc.disable()  # The documents live to the end, so it would only visit them in vain.
         try:
             judged = map(partial(_judge, self.checker, True), self.given.sources)
-            outcomes = list(with_progress(judged, len(self.given.sources), "Reading"))
+            outcomes = list(with_progress(judged, len(self.given.sources), "Checking"))
         finally:
             gc.freeze()
             gc.enable()
@@ -70,7 +73,7 @@ class Run:
 
     def _summed(self, outcomes: Iterable[Outcome]) -> Report:
         total = Outcome(unreadable=list(self.unreadable), skipped_files=list(self.given.skipped))
-        for each in with_progress(outcomes, len(self.given.sources), "Checking"):
+        for each in outcomes:
             total.resources += each.resources
             total.policies += each.policies
             total.unreadable += each.unreadable

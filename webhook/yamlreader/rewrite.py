@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from yaml import ScalarEvent
@@ -26,8 +26,10 @@ class Splice(NamedTuple):
     """What it does to the document's value."""
 
 
-def splice_for(document: Document, edit: SetValue | RenameKey, lines: list[str]) -> Splice | None:
-    """None where the field is not written once, plainly and on one line."""
+def splice_for(
+    document: Document, edit: SetValue | RenameKey, text_of: Callable[[int], str]
+) -> Splice | None:
+    """None unless the field is written once, plainly and on one line. `text_of` gives a line."""
     entry = document.entry(edit.path)
     if entry is None or document.in_string or _is_repeated(document, edit.path, entry):
         return None
@@ -38,7 +40,7 @@ def splice_for(document: Document, edit: SetValue | RenameKey, lines: list[str])
         return None
     mark: Any = event.start_mark
     line = document.first_line + mark.line
-    old = _as_written(event, lines[line - 1], mark.column) if line <= len(lines) else None
+    old = _as_written(event, text_of(line), mark.column)
     if not old:
         return None
     if isinstance(edit, RenameKey):
