@@ -129,3 +129,19 @@ def test_a_version_in_the_config_is_read_as_it_was_typed(write):
     assert rules_in(checked(file)) == ["field-too-new"]
     write(".raygate.yaml", "kuberay-version: 1.10\n")
     assert "field-too-new" not in rules_in(checked(file))
+
+
+def test_a_custom_rule_is_described_in_sarif_and_may_be_ignored(write, policy):
+    expression = "'team' in namespaceObject.metadata.labels"
+    rule = {"name": "team", "expression": expression, "message": "has none", "severity": "warning"}
+    flag = policy(custom=[rule])
+    (run,) = json.loads(raygate("check", "--format=sarif", flag, write("a.yaml", GOOD)).stdout)[
+        "runs"
+    ]
+    assert [each["id"] for each in run["tool"]["driver"]["rules"]] == ["custom/team"]
+    assert "a custom rule reads" in checked(flag, "a.yaml")["summary"]["notes"][0]
+    assert rules_in(checked(flag, "--namespace-labels=team=a", "a.yaml")) == []
+    write(
+        "a.yaml", manifest(metadata={"annotations": {"raygate.io/ignore": "custom/team,custom/a"}})
+    )
+    assert rules_in(checked(flag, "a.yaml")) == ["unknown-rule"]

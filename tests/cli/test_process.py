@@ -31,13 +31,15 @@ def many(write):
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])
 def test_several_processes_say_what_one_does(many, policy, monkeypatch, start):
-    arguments = "check", policy(limits={"maxPods": 1}), many
+    custom = [{"name": "named", "expression": "object.metadata.name != 'c1'", "message": "is c1"}]
+    arguments = "check", policy(limits={"maxPods": 1}, custom=custom), many
     monkeypatch.setattr("webhook.cli.parallel.cores", lambda: 1)
     alone = raygate(*arguments).output
     monkeypatch.setattr("webhook.cli.parallel.cores", lambda: 3)
     monkeypatch.setattr("webhook.cli.parallel._START", start)
     assert raygate(*arguments).output == alone
     assert alone.count("error[num-of-hosts]") == 444
+    assert alone.count("error[custom/named]") == 1
     assert multiprocessing.active_children() == []
 
 

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from webhook import admission
+from webhook.admission.policy_examples import example_faults
 from webhook.admission.request import view
 from webhook.base.findings import Finding, RenameKey, Severity
 from webhook.base.objects import Obj, dig
@@ -16,6 +16,7 @@ from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.repairs import with_safe_edits
 from webhook.cli.report import Verdict, locate
 from webhook.policy import Policy, Settings
+from webhook.policyfile.custom import rules_for
 from webhook.ray.schema import Normaliser, normalise, unknown_fields
 from webhook.ray.schema.installed import as_installed
 from webhook.ray.views import API_GROUP, Resource, labels
@@ -27,14 +28,14 @@ from webhook.rules.offline.written import (
     policy_rule,
     written_rule,
 )
-from webhook.rules.ruleset import RuleSet
-from webhook.rules.severity import as_finding, to_findings
+from webhook.rules.severity import as_finding, as_warning, to_findings
 
 Identity = tuple[str, str, str]
 LabelsOf = Callable[[str], Mapping[str, str] | None]
 
 # An update cannot change these, so the API server fills them in from the stored object.
 _SET_BY_SERVER = ("uid", "creationTimestamp", "deletionTimestamp")
+_IN_AUDIT_MODE = "an error, but the policy's mode is audit"
 _PLACEHOLDER = re.compile(r"\{\{|\$[({A-Za-z]")
 
 
@@ -48,10 +49,6 @@ class Admitted(NamedTuple):
     @property
     def resource(self) -> Resource:
         return view(self.obj, self.settings, self.verdict.namespace, stored=is_stored(self.obj))[0]
-
-
-def rules_of(settings: Settings) -> RuleSet:
-    return BUILT_IN
 
 
 class Checker:
@@ -91,7 +88,8 @@ class Checker:
         obj, findings = self._review(manifest, settings)
         findings = with_safe_edits(manifest, findings, lambda m: self._review(m, settings)[1])
         if manifest.is_template:
-            findings = [_as_warning(f) for f in findings if not _is_unfilled(manifest.obj, f.path)]
+            filled = (each for each in findings if not _is_unfilled(manifest.obj, each.path))
+            findings = [as_warning(each, "another tool may yet fill this in") for each in filled]
         name = name or manifest.text("metadata", "generateName")
         verdict = Verdict(manifest.file.origin, kind, namespace, name, locate(manifest, findings))
         return Admitted(verdict, obj, settings, manifest)
@@ -113,17 +111,17 @@ class Checker:
             normaliser = _trusting(normal, normaliser)
         request = admission.Request(obj, old, namespace, settings, normaliser=normaliser)
         obj = admission.mutate(request)
-        reviewed = admission.validate(request._replace(obj=obj), rules_of(settings))
-        # The webhook denies nothing in audit mode, so neither does this.
-        findings += map(_as_warning, reviewed) if settings.mode == "audit" else reviewed
-        return obj, _without_echoes(findings)
+        reviewed = admission.validate(request._replace(obj=obj), rules_for(settings))
+        if settings.mode == "audit":  # The webhook then denies nothing, so neither does this.
+            reviewed = [as_warning(each, _IN_AUDIT_MODE) for each in reviewed]
+        return obj, _without_echoes(findings + reviewed)
 
     def _identity(self, manifest: Manifest) -> Identity:
         namespace = manifest.namespace or self._namespace
         return meant_kind(manifest.obj) or "", namespace, manifest.text("metadata", "name")
 
     def _offline_findings(self, manifest: Manifest, resource: Resource) -> list[Finding]:
-        crd, rules = self._crds.get(resource.kind), rules_of(resource.settings)
+        crd, rules = self._crds.get(resource.kind), rules_for(resource.settings)
         unknown = unknown_fields(manifest.obj | {"kind": resource.kind}, crd)
         written = Written(manifest.document, resource, unknown, crd, rules)
         return to_findings(rules.run(written_rule, written), resource)
@@ -139,8 +137,8 @@ class Checker:
         before = self._offline_findings(old, stored) if findings else []
         known = {(each.rule, each.path, each.message) for each in before}
         return [
-            replace(_as_warning(each), message=f"{each.message} (as before this update)")
-            if each.severity is Severity.ERROR and (each.rule, each.path, each.message) in known
+            as_warning(each, "as before this update")
+            if (each.rule, each.path, each.message) in known
             else each
             for each in findings
         ]
@@ -155,9 +153,8 @@ def is_stored(obj: Obj) -> bool:
 def check_policy(manifest: Manifest) -> Verdict:
     from webhook.policyfile.parse import PolicyError, parse_policy  # only a policy needs pydantic
 
-    faults = []
     try:
-        parse_policy(manifest.obj, BUILT_IN)
+        faults = list(example_faults(parse_policy(manifest.obj, BUILT_IN)))
     except PolicyError as error:
         faults = error.problems
     found = BUILT_IN.run(policy_rule, WrittenPolicy(manifest.document, faults))
@@ -192,10 +189,6 @@ def _trusting(normal: Obj, normaliser: Normaliser) -> Normaliser:
 def _as_update(obj: Obj, old: Obj) -> Obj:
     kept = {key: old["metadata"][key] for key in _SET_BY_SERVER if key in old["metadata"]}
     return obj | {"metadata": obj["metadata"] | kept}
-
-
-def _as_warning(finding: Finding) -> Finding:
-    return replace(finding, severity=Severity.WARNING)
 
 
 def _likeness(*manifests: Manifest) -> list[bool]:

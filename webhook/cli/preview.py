@@ -15,7 +15,10 @@ from webhook.schedulers import companion_objects
 def objects_of(admitted: Admitted) -> list[Obj]:
     """Each comes after those that it needs, so that kubectl can create them in this order."""
     resource = admitted.resource
-    objects = [{key: value for key, value in resource.obj.items() if key != "status"}]
+    # Our own schema would drop what only the given CRD accepts.
+    is_newer = any(each.finding.rule == "field-not-checked" for each in admitted.verdict.findings)
+    written = admitted.obj if is_newer else resource.obj
+    objects = [{key: value for key, value in written.items() if key != "status"}]
     submitter = [job] if resource.job and (job := submitter_job(resource.job)) else []
     if not resource.cluster or not (cluster := running_cluster(admitted)):
         return objects + submitter

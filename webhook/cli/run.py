@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from webhook.cli.checker import Admitted, Checker, check_policy, rules_of
+from webhook.cli.checker import Admitted, Checker, check_policy
 from webhook.cli.files import Unreadable
 from webhook.cli.inputs import Given, Source, entries_of
 from webhook.cli.manifests import Manifest, is_policy
@@ -16,6 +16,7 @@ from webhook.cli.report import Report, Verdict, without_repeats
 from webhook.cli.repository.walk import Skipped
 from webhook.cli.terminal import count, some_of, with_progress
 from webhook.policy import Policy
+from webhook.policyfile.custom import rules_for
 from webhook.rules.offline.written import meant_kind
 
 _NAME_LABEL = "kubernetes.io/metadata.name"
@@ -91,7 +92,7 @@ class Run:
             skipped_files=total.skipped_files,
             fixed=self.fixed,
             notes=list(self._notes({each.namespace for each in total.resources})),
-            rules={name: rule for each in everywhere for name, rule in rules_of(each).items()},
+            rules={name: rule for each in everywhere for name, rule in rules_for(each).items()},
         )
 
     def _notes(self, namespaces: set[str]) -> Iterator[str]:
@@ -108,7 +109,8 @@ class Run:
 
 def _deciding(policy: Policy, namespace: str) -> set[str]:
     """The labels that would give a namespace other settings than it gets with none."""
-    keys: set[str] = set()
+    is_read = policy.for_namespace(namespace).reads_namespace_labels
+    keys = {"those that a custom rule reads"} if is_read else set()
     for override in policy.namespaces:
         if override.match.selects(namespace, {}):
             break
