@@ -9,7 +9,6 @@ import yaml
 
 from webhook.cli.connection import CannotTellError, connected, policy_in_force
 from webhook.k8s.kinds import CONFIG_MAP, NAMESPACE, NODE, RAY_JOB, SECRET
-from webhook.policy import Policy
 
 
 @pytest.fixture
@@ -101,7 +100,8 @@ def test_the_policy_is_the_installed_one_with_the_server_s_flags(control_plane, 
         with connected(control_plane.kubeconfig, None) as reader:
             return policy_in_force(reader, None)
 
-    assert in_force() == Policy()
+    assert in_force().settings.mode == "enforce"
+    assert in_force().settings.kuberay.kubernetes_version.startswith("v1.")
     assert "the installed one was not found" in capsys.readouterr().err
     namespace = control_plane.create_namespace("raygate-system")
     policy = "{apiVersion: raygate.io/v1alpha1, kind: Policy, spec: {mode: warn}}"

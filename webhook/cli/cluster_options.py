@@ -20,3 +20,21 @@ def cluster_options(command: Command) -> Command:
         help="The kubeconfig, over $KUBECONFIG and ~/.kube/config.",
     )
     return kubeconfig(context(command))
+
+
+def answer_options(command: Command) -> Command:
+    """For `why` and `doctor`: the above, `namespace`, `policy_file` and `format_name`."""
+    policy = click.option(
+        "--policy",
+        "policy_file",
+        type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+        help="The policy, over the installed one.",
+    )
+    formats = click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(["text", "json"]),
+        default="text",
+        show_default=True,
+    )
+    return cluster_options(namespace_option(policy(formats(command))))

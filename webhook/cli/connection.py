@@ -12,9 +12,11 @@ from webhook.cli.terminal import Screen, printable
 from webhook.kube.client import Client
 from webhook.kube.credentials import load_user_credentials
 from webhook.kube.errors import ApiError, CredentialsError
-from webhook.live.installed import find_installed
+from webhook.live.installed import find_installed, namespace_labels, ray_crds
 from webhook.live.reader import Reader
-from webhook.policy import Policy
+from webhook.policy import Policy, Settings
+from webhook.policy.kuberay import Versions
+from webhook.ray.schema.installed import installed_version
 
 _UNAUTHORISED = 401
 _CLEAR_LINE = "\r\x1b[K"
@@ -51,18 +53,31 @@ def connected(
 
 
 def policy_in_force(reader: Reader, file: Path | None) -> Policy:
-    """The one in the file, else the installed one, else the default."""
-    if file:
-        try:
-            return load_policy(file)
-        except PolicyFileError as error:
-            Screen(sys.stderr).write(str(error))
-            sys.exit(2)
+    """The file's, else the installed one, else the default; for this cluster's versions."""
+    policy = policy_from(file) if file else _installed_policy(reader)
+    kuberay, kubernetes = installed_version(ray_crds(reader)), reader.client.kubernetes_version()
+    return policy.overridden(versions=Versions(installed=kuberay, kubernetes=kubernetes))
+
+
+def policy_from(file: Path) -> Policy:
+    try:
+        return load_policy(file)
+    except PolicyFileError as error:
+        Screen(sys.stderr).write(str(error))
+        sys.exit(2)
+
+
+def _installed_policy(reader: Reader) -> Policy:
     installed = find_installed(reader)
     if installed.policy is None:
         cause = f"is not valid ({installed.policy_fault})" if installed.policy_fault else ""
         note(f"Using the default policy: the installed one {cause or 'was not found'}.")
     return installed.policy or Policy()
+
+
+def settings_in(reader: Reader, policy: Policy, namespace: str) -> Settings:
+    labels = namespace_labels(reader, namespace) if policy.matches_labels else None
+    return policy.for_namespace(namespace, labels)
 
 
 def note(text: str) -> None:

@@ -1,30 +1,21 @@
-"""Finds raygate in a cluster, and the policy that it serves."""
+"""Finds what is installed in a cluster: raygate, the policy that it serves, and KubeRay."""
 
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from webhook.base.objects import Obj, dig, named
+from webhook.diagnosis.installed import NAME, Installed
+from webhook.diagnosis.operator import Operator
 from webhook.k8s.flags import flag_values
-from webhook.k8s.kinds import CONFIG_MAP, DEPLOYMENT, VALIDATING_WEBHOOKS
+from webhook.k8s.kinds import CONFIG_MAP, CRD, DEPLOYMENT, NAMESPACE, VALIDATING_WEBHOOKS
 from webhook.live.reader import Reader
 from webhook.policy import Policy
 from webhook.policyfile.parse import PolicyError, parse_policy
+from webhook.ray.views import API_GROUP, CLUSTER_PATHS
 from webhook.rules.catalogue import BUILT_IN
 from webhook.yamlreader import YamlError, read_documents
 
-NAME = "raygate"
 _USUAL_NAMESPACE = "raygate-system"
 _POLICY_MAP = "raygate-policy"
-
-
-class Installed(NamedTuple):
-    namespace: str
-    deployment: Obj | None
-    flags: dict[str, str]
-    """Those of `raygate serve`."""
-    policy: Policy | None
-    """With the flags applied. None if it is not there, may not be read, or is not valid."""
-    policy_fault: str = ""
 
 
 def find_installed(reader: Reader) -> Installed:
@@ -45,12 +36,33 @@ def find_installed(reader: Reader) -> Installed:
         policy = parse_policy(document and document.value, BUILT_IN)
     except PolicyError as error:
         return installed._replace(policy_fault=str(error))
-    return installed._replace(policy=_with_flags(policy, flags))
+    return installed._replace(policy=with_flags(policy, flags))
 
 
-def _with_flags(policy: Policy, flags: dict[str, str]) -> Policy:
+def with_flags(policy: Policy, flags: dict[str, str]) -> Policy:
     policy = policy.overridden(scheduler=flags.get("batch-scheduler"))
     for mode in ("off", "companion", "standalone"):
         if flags.get("reconcile") == mode:
             return policy.overridden(reconcile=mode)
     return policy
+
+
+def find_operators(reader: Reader) -> list[Operator] | None:
+    """KubeRay's, with their configuration in the snapshot. None if they may not be sought."""
+    if not reader.load(DEPLOYMENT):
+        return None
+    operators = list(filter(None, map(Operator.run_by, reader.snapshot.all(DEPLOYMENT))))
+    for operator in operators:
+        if source := operator.config_source:
+            reader.get(CONFIG_MAP, operator.namespace, source[0])
+    return operators
+
+
+def ray_crds(reader: Reader) -> list[Obj]:
+    names = (f"{kind.lower()}s.{API_GROUP}" for kind in CLUSTER_PATHS)
+    return [crd for name in names if (crd := reader.get(CRD, "", name))]
+
+
+def namespace_labels(reader: Reader, name: str) -> dict[str, str] | None:
+    labels: dict[str, str] | None = dig(reader.get(NAMESPACE, "", name), "metadata", "labels")
+    return labels

@@ -1,0 +1,75 @@
+"""`raygate doctor`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from webhook.base.objects import Obj
+from webhook.cli.cluster_options import answer_options
+from webhook.cli.connection import connected, policy_from
+from webhook.cli.formats.json import dump
+from webhook.cli.terminal import Screen, printable
+from webhook.cli.yaml_output import dump_all
+from webhook.diagnosis.doctor import examine
+from webhook.diagnosis.doctor.kuberay import policy_block
+from webhook.diagnosis.doctor.setup import Check
+from webhook.live.examination import read_setup
+from webhook.live.installed import find_installed, with_flags
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red", "unknown": "blue"}
+
+
+@click.command()
+@answer_options
+@click.option(
+    "--operator-namespace", metavar="NAME", help="Which KubeRay to read, if there are several."
+)
+def doctor(
+    kubeconfig: Path | None,
+    context: str | None,
+    namespace: str | None,
+    policy_file: Path | None,
+    format_name: str,
+    operator_namespace: str | None,
+) -> None:
+    """Check an installation of raygate, KubeRay and the schedulers.
+
+    It tries the webhook with a dry run in the namespace, and prints the policy's `kuberay:` block
+    for the operator that it finds. The exit code is 0 if all is sound, 1 for errors, and 2 if
+    something could not be told.
+    """
+    with connected(kubeconfig, context, namespace) as reader:
+        installed = find_installed(reader)
+        if policy_file:
+            policy = with_flags(policy_from(policy_file), installed.flags)
+            installed = installed._replace(policy=policy, policy_fault="")
+        setup = read_setup(reader, installed, operator_namespace)
+    checks, block = examine(setup), policy_block(setup)
+    screen = Screen(sys.stdout)
+    if format_name == "json":
+        results = [each._asdict() for each in checks]
+        screen.write(dump({"checks": results, "kuberay": block, "skipped": reader.skipped}))
+    else:
+        screen.write(_as_text(checks, screen))
+        if block and setup.operators:
+            screen.write(_as_yaml(block, setup.operators[0].title))
+    statuses = {each.status for each in checks}
+    sys.exit(1 if "error" in statuses else 2 if "unknown" in statuses else 0)
+
+
+def _as_text(checks: list[Check], screen: Screen) -> str:
+    width = max(len(each.name) for each in checks) + 2
+    margin, lines = " " * (9 + width), []
+    for name, status, message, fix in checks:
+        start = screen.style(status.ljust(9), fg=_COLOURS[status]) + name.ljust(width)
+        lines.append(start + screen.paragraph(message, margin).removeprefix(margin))
+        if fix:
+            lines.append(screen.paragraph(fix, margin, label="fix: "))
+    return "\n".join(lines)
+
+
+def _as_yaml(block: Obj, source: str) -> str:
+    lines = dump_all([{"kuberay": block}]).removeprefix("---\n").splitlines()
+    comment = f"# For the policy's spec, if {source} is your operator."
+    return "\n".join(map(printable, ["", comment, *lines]))

@@ -1,0 +1,38 @@
+"""`raygate check --live`."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from webhook.base.findings import Severity
+from webhook.cli.checker import Admitted
+from webhook.cli.connection import connected, policy_in_force
+from webhook.cli.offline import Options, prepare
+from webhook.cli.report import Report, Verdict, locate
+from webhook.diagnosis.outlook import outlook
+from webhook.live.inputs import assume
+from webhook.live.installed import namespace_labels, ray_crds
+from webhook.live.reader import Reader
+from webhook.live.trial import try_out
+
+
+def live_report(options: Options, kubeconfig: Path | None, context: str | None) -> Report:
+    with connected(kubeconfig, context, options.namespace) as reader:
+        report, admitted, others = prepare(
+            replace(options, namespace=reader.namespace, policy_file=None),
+            policy=policy_in_force(reader, options.policy_file),
+            crds=ray_crds(reader),
+            labels_of=partial(namespace_labels, reader),
+        ).whole()
+        assume(reader.snapshot, (each.obj for each in others), reader.namespace)
+        verdicts = report.verdicts[report.policies :]
+        tried = [_tried(reader, *each) for each in zip(admitted, verdicts, strict=True)]
+    return replace(report, verdicts=[*report.verdicts[: report.policies], *tried])
+
+
+def _tried(reader: Reader, admitted: Admitted, verdict: Verdict) -> Verdict:
+    if admitted.manifest.is_template:  # Its names and sizes are not filled in yet.
+        return verdict
+    has_errors = any(each.finding.severity is Severity.ERROR for each in verdict.findings)
+    findings = outlook(try_out(reader, admitted.resource, has_errors=has_errors))
+    return verdict.with_more(locate(admitted.manifest, findings))

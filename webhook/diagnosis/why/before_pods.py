@@ -1,0 +1,146 @@
+"""Causes for which pods are not even made."""
+
+from collections.abc import Iterator
+
+from webhook.base.findings import Finding, Severity
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import render_path
+from webhook.diagnosis.operator import ready_replicas
+from webhook.diagnosis.why.case import PATIENCE, Case, Cause, name_of, spell_seconds
+from webhook.k8s.status import condition, created, has_condition
+from webhook.ray.views import labels
+from webhook.ray.views.feature_gates import MULTIKUEUE
+from webhook.rules import policy
+from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.live import kueue, queues
+from webhook.rules.live.admission import read_refusal
+from webhook.rules.live.subject import Live
+
+_OF_THE_POLICY = frozenset(rule.name for rule in policy.FAMILY)
+_REFUSED = ("FailedToCreate", "FailedCreate", "AutoscalerServiceAccountNotFound")
+_OPERATORS_PATIENCE = 15
+
+
+def holds(case: Case) -> Iterator[Cause]:
+    """While one of these holds, nothing else matters."""
+    metadata, spec = case.obj["metadata"], case.resource.spec
+    if "deletionTimestamp" in metadata:
+        finalizers = ", ".join(metadata.get("finalizers", ()))
+        step = "Wait. If it stays, see whether the operator runs: it removes Ray's finalizers."
+        yield Cause("deleting", f"it is being deleted, and waits for {finalizers}", step)
+    suspended = spec.get("suspend") or any(run.cluster.suspended for run in case.runs)
+    if labels.KUEUE_QUEUE in case.resource.labels and suspended:
+        yield _waiting_for_kueue(case)
+    if suspended and case.status.get("jobDeploymentStatus") != "Failed":
+        yield Cause("suspended", "it is suspended", "Set `suspend` to false.")
+    if spec.get("managedBy") == MULTIKUEUE:
+        step = "Ask there: the Workload's `status.clusterName` names it."
+        yield Cause("elsewhere", "MultiKueue runs it in another cluster", step)
+
+
+def _waiting_for_kueue(case: Case) -> Cause:
+    name, queue = "waiting-for-kueue", case.resource.labels[labels.KUEUE_QUEUE]
+    workload = max(case.workloads or (), key=created, default=None)
+    said = tuple(_unmet(workload)) if workload else ()
+    live = Live(case.resource, case.snapshot, {})
+    rules = (
+        queues.scheduler_not_installed,
+        kueue.kueue_queue_unavailable,
+        kueue.kueue_quota_too_small,
+    )
+    for rule in rules:
+        for problem in rule.check(live):
+            if problem.path[-1] == labels.KUEUE_QUEUE:
+                summary = f"Kueue can never admit it: {problem.message}"
+                return Cause(name, summary, problem.hint or rule.fix, said)
+    if case.workloads == [] and case.age(created(case.obj)) > PATIENCE:
+        step = "See whether Kueue runs, and has this kind among its `integrations.frameworks`."
+        return Cause(name, "it is suspended for Kueue, which has made no Workload for it", step)
+    if dig(workload, "spec", "active") is False and workload:
+        step = f"Set spec.active to true: {case.kubectl('edit workload', name_of(workload))}."
+        return Cause(name, "its Workload has been deactivated", step, said)
+    reason = f": {said[0].partition(': ')[2]}" if said else ""
+    step = f"Wait, or ask for less. {case.kubectl('get workloads')} shows who else is in line."
+    return Cause(name, f"it waits in Kueue's queue {queue}{reason}", step, said)
+
+
+def _unmet(workload: Obj) -> Iterator[str]:
+    if (quota := condition(workload, "QuotaReserved")).get("status") == "False":
+        yield f"No quota is reserved: {quota.get('message') or quota.get('reason')}"
+    for check in dig(workload, "status", "admissionChecks") or ():
+        if check["state"] != "Ready":
+            yield f"Not admitted: check {check['name']} is {check['state']}. {check['message']}"
+    if has_condition(workload, "Evicted"):
+        yield f"Evicted: {condition(workload, 'Evicted').get('message')}"
+
+
+def faults(case: Case) -> Iterator[Cause]:
+    found = [*_invalid(case), *_refused(case)]
+    yield from found
+    yield from _no_operator(case, has_spoken=any(each.evidence for each in found))
+
+
+def _invalid(case: Case) -> Iterator[Cause]:
+    # An Event outlives the spec that it was about, so it counts only while there are no pods.
+    idle = [case.obj, *(run.obj for run in case.runs)] * (not any(run.pods for run in case.runs))
+    said = [each.get("message", "") for obj in idle for each in case.events(obj, "Invalid")[:1]]
+    if case.status.get("jobDeploymentStatus") == "ValidationFailed":
+        said = [case.status.get("message", "")]
+    evidence = tuple(f"The operator says: {text}" for text in said)
+    for finding in filter(_foretells_failure, case.findings):
+        summary = f"it breaks rule {finding.rule}: {render_path(finding.path)}: {finding.message}"
+        yield Cause("rule-broken", summary, finding.hint, evidence)
+    if said:
+        yield Cause("rule-broken", f"the operator refuses it: {said[0]}", "Correct that.", evidence)
+
+
+def _foretells_failure(finding: Finding) -> bool:
+    """A breach of the policy stops nothing that has been admitted."""
+    rule = BUILT_IN.get(finding.rule)
+    grave = rule is not None and rule.severity is finding.severity is Severity.ERROR
+    return grave and finding.rule not in _OF_THE_POLICY
+
+
+def _refused(case: Case) -> Iterator[Cause]:
+    waiting = [run.obj for run in case.runs if run.lacks_pods or run.pods is None]
+    if not case.runs or (case.resource.job and not case.submitter and not waiting):
+        waiting.append(case.obj)
+    if case.submitter and not case.submitter_pods and not case.submitter["status"].get("failed"):
+        waiting.append(case.submitter)
+    for obj in waiting:
+        events = case.events(obj, *_REFUSED)
+        failure = condition(obj, "ReplicaFailure")
+        message = failure.get("message") if failure.get("status") == "True" else None
+        if message := message or (events and events[0].get("message")):
+            of_pod = failure or events[0]["reason"].endswith(("Pod", "FailedCreate"))
+            step = read_refusal(message)[1] or "Change what the API server's answer names."
+            yield Cause(
+                "pod-refused" if of_pod else "object-refused",
+                f"{'a pod' if of_pod else 'an object'} cannot be created: {_last_words(message)}",
+                step,
+                tuple(map(case.quote, events[:1])) or (f"Condition ReplicaFailure: {message}",),
+            )
+
+
+def _last_words(message: str) -> str:
+    return message.rpartition(" is forbidden: ")[2].replace("\n", ": ")
+
+
+def _no_operator(case: Case, has_spoken: bool) -> Iterator[Cause]:
+    name, namespace, age = "no-operator", case.resource.namespace, case.age(created(case.obj))
+    untouched = not (case.status or has_spoken or any(run.pods for run in case.runs))
+    found = case.operators or []
+    ours = [it for it in found if namespace in (it.watched(case.snapshot) or [namespace])]
+    if ours and not any(ready_replicas(each.deployment) for each in ours):
+        if untouched or not case.runs or any(run.lacks_pods for run in case.runs):
+            step = f"See why: `kubectl -n {ours[0].namespace} get pods`."
+            yield Cause(name, f"KubeRay's {ours[0].title} has no ready replica", step)
+    elif untouched and found and not ours:
+        watched = ", ".join(found[0].watched(case.snapshot))
+        summary = f"KubeRay's {found[0].title} watches only {watched}"
+        yield Cause(name, summary, f"Move it there, or have the operator watch {namespace}.")
+    elif untouched and age > _OPERATORS_PATIENCE:
+        step = "Install KubeRay, or see whether it runs: `raygate doctor`."
+        if ours:
+            step = f"Read the log of KubeRay's {ours[0].title}."
+        yield Cause(name, f"no operator has touched it in {spell_seconds(age)}", step)

@@ -1,0 +1,147 @@
+"""Causes for which pods that have a node do not run."""
+
+import re
+from collections.abc import Iterator
+
+from webhook.base.objects import Obj, dig, named
+from webhook.diagnosis.why.case import (
+    PATIENCE,
+    Case,
+    Cause,
+    LogSource,
+    Run,
+    name_of,
+    pod_title,
+    spell_seconds,
+)
+from webhook.k8s.status import condition, created, is_serving, last_seen
+from webhook.ray.pods.containers import SUBMITTER, WAIT_FOR_GCS
+
+_NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
+_NO_START = ("CreateContainerConfigError", "CreateContainerError", "RunContainerError")
+_MISSING = re.compile(
+    r'(secret|configmap) "[^"]+" not found|couldn\'t find key .*|references non-existent .*'
+)
+_LAST_STATE = re.compile(r"(\w+ Pod \S+);.*ExitCode:(\d+),.*?Reason:(\w*)")
+_RECENT = 600
+_MORE_MEMORY = "Raise its memory limit, which must also hold Ray's object store, or use less."
+
+
+def faults(case: Case, run: Run | None, pods: list[Obj]) -> Iterator[Cause]:
+    for pod in pods:
+        if "nodeName" in pod["spec"] and not is_serving(pod):
+            causes = _of_pod(case, run, pod)
+            if cause := next(causes, None):
+                yield cause._replace(evidence=(*cause.evidence, *case.warnings(pod)))
+
+
+def _of_pod(case: Case, run: Run | None, pod: Obj) -> Iterator[Cause]:
+    title, status, node = pod_title(pod), pod["status"], pod["spec"]["nodeName"]
+    see_node = f"See how its node is: `kubectl describe node {node}`."
+    if deadline := pod["metadata"].get("deletionTimestamp"):
+        if case.age(deadline) > PATIENCE:
+            yield Cause("pod-stuck", f"{title} was deleted, but does not end", see_node)
+        return
+    if status.get("phase") == "Failed" and status.get("reason"):
+        summary = f"its node ended {title} ({status['reason']}): {status.get('message', '')}"
+        yield Cause("pod-evicted", summary.strip(), f"Request all that it uses. {see_node}")
+    for role in ("initContainer", "container"):
+        for state in status.get(f"{role}Statuses", ()):
+            spec = named(pod["spec"].get(f"{role}s"), state["name"]) or {}
+            runs_once = role == "initContainer" or run is None or state["name"] == SUBMITTER
+            yield from _of_container(case, pod, spec, state, runs_once)
+    states = [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
+    if all("waiting" in state["state"] for state in states):
+        yield from _of_set_up(case, pod)
+    if run:
+        yield from _waits_for_gcs(case, run, pod)
+    since = condition(pod, "Ready").get("lastTransitionTime") or created(pod)
+    if status.get("phase") == "Running" and (age := case.age(since)) > PATIENCE:
+        summary = f"{title} has not been ready for {spell_seconds(age)}"
+        if failing := [s["name"] for s in status.get("containerStatuses", ()) if not s["ready"]]:
+            step = "Its probe fails: read the log for what Ray is waiting for."
+            yield Cause("pod-not-ready", summary, step, log=LogSource(pod, failing[0]))
+        yield Cause("pod-not-ready", summary, see_node)
+
+
+def _of_container(case: Case, pod: Obj, spec: Obj, state: Obj, runs_once: bool) -> Iterator[Cause]:
+    title = f"container {state['name']} of {pod_title(pod)}"
+    waiting = state["state"].get("waiting", {})
+    reason, message = waiting.get("reason"), waiting.get("message", "")
+    if reason in _NO_IMAGE:
+        summary = f"{pod_title(pod)} cannot pull the image {spec.get('image')}"
+        step = "Check its name and tag and, for a private registry, the pod's imagePullSecrets."
+        yield Cause("image-unavailable", summary, step, (f"{reason}: {message}",))
+    if reason in _NO_START:
+        yield from _missing(pod, message)
+        yield Cause("container-misconfigured", f"{title} cannot start: {message}", "Correct that.")
+    ended = state["state"].get("terminated")
+    last = ended or (None if state["ready"] else dig(state, "lastState", "terminated"))
+    if not last or (runs_once and last["exitCode"] == 0):
+        return
+    # For a container that waits to restart, the current log is already that of the crash.
+    log = LogSource(pod, state["name"], previous="running" in state["state"])
+    said = (f"Its last message: {last['message'].strip()}",) if last.get("message") else ()
+    restarts = f" (restarts: {state['restartCount']})" if state["restartCount"] else ""
+    if last.get("reason") == "OOMKilled":
+        limit = dig(spec, "resources", "limits", "memory")
+        how = f"at its limit of {limit}" if limit else "with its node"
+        summary = f"{title} ran out of memory {how}{restarts}"
+        yield Cause("out-of-memory", summary, _MORE_MEMORY, said, log)
+    summary = f"{title} ended with exit code {last['exitCode']}{restarts}"
+    logs = case.kubectl("logs", name_of(pod), "-c", state["name"], *["--previous"] * log.previous)
+    yield Cause("container-crashed", summary, f"Read its log: {logs}.", said, log)
+
+
+def _of_set_up(case: Case, pod: Obj) -> Iterator[Cause]:
+    """Only Events tell why no container has been started."""
+    title = pod_title(pod)
+    for event in case.events(pod, "FailedMount", "FailedAttachVolume"):
+        yield from _missing(pod, event.get("message", ""))
+    for event in case.events(pod, "FailedAttachVolume") + case.events(pod, "FailedMount"):
+        step = "A ReadWriteOnce volume may be in use on another node; else ask the storage's admin."
+        yield Cause("volume-unavailable", f"{title} lacks a volume: {event.get('message')}", step)
+    for event in case.events(pod, "FailedCreatePodSandBox"):
+        summary = f"the node cannot set up {title}: {event.get('message')}"
+        yield Cause("pod-stuck", summary, "Tell the cluster's admin.")
+
+
+def _missing(pod: Obj, message: str) -> Iterator[Cause]:
+    if found := _MISSING.search(message):
+        summary = f"{pod_title(pod)} cannot start: {found[0]}"
+        step = "Create it in the same namespace, or correct the name. The pod then goes on."
+        yield Cause("reference-missing", summary, step)
+
+
+def _waits_for_gcs(case: Case, run: Run, pod: Obj) -> Iterator[Cause]:
+    state = named(pod["status"].get("initContainerStatuses"), WAIT_FOR_GCS)
+    started = dig(state, "state", "running", "startedAt")
+    head = next(filter(is_serving, run.heads), None)
+    if not (started and head):
+        return
+    age = case.age(max(started, condition(head, "Ready").get("lastTransitionTime") or started))
+    if age > PATIENCE:
+        address = f"{run.cluster.head_host}:{run.cluster.gcs_port}"
+        yield Cause(
+            "waiting-for-gcs",
+            f"the head is ready, but {pod_title(pod)} has waited {spell_seconds(age)} for its GCS",
+            f"Check that workers can resolve and reach {address}: NetworkPolicies, a service mesh"
+            " (init containers run before its proxy), and the same Ray version and TLS settings.",
+            log=LogSource(pod, WAIT_FOR_GCS),
+        )
+
+
+def replaced(case: Case, run: Run) -> Iterator[Cause]:
+    """KubeRay deletes a pod that has ended, and leaves only an Event."""
+    if all(map(is_serving, run.pods or ())) and not run.lacks_pods:
+        return
+    for event in case.events(run.obj, "DeletedHeadPod", "DeletedWorkerPod"):
+        found = _LAST_STATE.search(event.get("message", ""))
+        if found and case.age(last_seen(event)) < _RECENT:
+            title, evidence = found[1].replace(" Pod ", " pod "), (case.quote(event),)
+            if found[3] == "OOMKilled":
+                yield Cause("out-of-memory", f"{title} ran out of memory", _MORE_MEMORY, evidence)
+            else:
+                step = "Its log went with it: follow that of the pod that replaces it."
+                summary = f"{title} ended with exit code {found[2]}"
+                yield Cause("container-crashed", summary, step, evidence)

@@ -1,0 +1,80 @@
+"""Causes in a RayJob's submission and run, and in a RayService's applications."""
+
+from collections.abc import Iterator
+
+from webhook.base.objects import dig
+from webhook.diagnosis.why import in_pods
+from webhook.diagnosis.why.case import PATIENCE, Case, Cause, LogSource, spell_seconds
+from webhook.diagnosis.why.health import FAILING_APPLICATION, applications
+from webhook.diagnosis.why.scheduling import in_its_own_words, unplaced
+from webhook.k8s.kinds import RAY_CLUSTER
+from webhook.k8s.status import condition, created
+from webhook.ray.views import labels
+
+_LINES_QUOTED = 12
+
+
+def faults(case: Case) -> Iterator[Cause]:
+    if case.resource.kind == "RayJob":
+        yield from _of_job(case)
+    if case.resource.kind == "RayService":
+        yield from _of_service(case)
+
+
+def _of_job(case: Case) -> Iterator[Cause]:
+    status = case.status
+    selected = dig(case.resource.spec, "clusterSelector", labels.CLUSTER)
+    if selected and case.snapshot.lacks(RAY_CLUSTER, case.resource.namespace, selected):
+        summary = f"its clusterSelector names RayCluster {selected}, which does not exist"
+        yield Cause("reference-missing", summary, "Create it, or correct the name.")
+    pods = sorted(case.submitter_pods, key=created, reverse=True)[:1]
+    reason, said = status.get("reason"), _end_of(status.get("message", ""))
+    log = LogSource(pods[0], pods[0]["spec"]["containers"][0]["name"]) if pods else None
+    if reason == "AppFailed" or status.get("jobStatus") == "FAILED":
+        step = "The fault is in the program or its runtime environment: read what it printed."
+        yield Cause("job-failed", "its entrypoint failed", step, said, log)
+        return
+    for cause in in_pods.faults(case, None, pods):
+        crashed = cause.name == "container-crashed"
+        yield cause._replace(name="submitter-failed") if crashed else cause
+    for pod in unplaced(pods):
+        step = "Leave room for it, or use `submissionMode: SidecarMode`, which needs no pod."
+        yield from in_its_own_words(case, pod, step)
+    stage = status.get("jobDeploymentStatus")
+    if reason == "SubmissionFailed":
+        step = "Check the entrypoint and runtimeEnvYAML, and that the head's dashboard is on."
+        yield Cause("submitter-failed", "its submitter failed", step, said, log)
+    elif stage == "Failed":
+        late = str(reason).endswith("DeadlineExceeded")
+        step = "Allow more time, and create it again." if late else "Read the operator's message."
+        yield Cause("job-failed", f"it failed: {reason}", step, said)
+    elif stage == "Waiting":
+        step = "Submit a job with `ray job submit`, then put its id in spec.jobId."
+        yield Cause("waiting-for-submission", "in InteractiveMode, it waits for you", step)
+    elif status.get("jobStatus") == "PENDING":
+        started = dig(status, "rayJobInfo", "startTime") or status.get("startTime")
+        if started and (age := case.age(started)) > PATIENCE:
+            step = "Ray waits for the entrypoint's resources, or installs its runtime environment."
+            yield Cause("job-pending", f"Ray has not run it in {spell_seconds(age)}", step, said)
+
+
+def _of_service(case: Case) -> Iterator[Cause]:
+    for name, application in applications(case):
+        deployments = (application.get("serveDeploymentStatuses") or {}).values()
+        said = _end_of("\n".join(each.get("message", "") for each in (application, *deployments)))
+        if application.get("status") in FAILING_APPLICATION:
+            summary = f"Serve application {name} is {application['status']}"
+            yield Cause("application-failed", summary, "Correct it, or its serveConfigV2.", said)
+        elif application.get("status") == "DEPLOYING" and said:
+            summary = f"Serve application {name} is still being deployed"
+            yield Cause("application-deploying", summary, "Wait, or give it what it lacks.", said)
+    for event in case.events(case.obj, "FailedToUpdateServeApplications")[:1]:
+        summary, step = "Ray does not take its serveConfigV2", "Correct what Ray's answer names."
+        yield Cause("application-failed", summary, step, (case.quote(event),))
+    if (ready := condition(case.obj, "Ready")).get("reason") == "InitializingTimeout":
+        step = "KubeRay has given up on it: delete it, and create it again."
+        yield Cause("service-timed-out", ready.get("message", "it took too long to start"), step)
+
+
+def _end_of(message: str) -> tuple[str, ...]:
+    return tuple(line for line in message.splitlines() if line.strip())[-_LINES_QUOTED:]

@@ -1,0 +1,34 @@
+"""What an object's status and Events say."""
+
+from datetime import datetime
+
+from webhook.base.objects import Obj, dig
+
+
+def condition(obj: Obj | None, kind: str) -> Obj:
+    """Empty if there is none of this type."""
+    conditions = dig(obj, "status", "conditions") or ()
+    return next((each for each in conditions if each.get("type") == kind), {})
+
+
+def has_condition(obj: Obj | None, kind: str) -> bool:
+    return condition(obj, kind).get("status") == "True"
+
+
+def is_serving(pod: Obj) -> bool:
+    return has_condition(pod, "Ready") and "deletionTimestamp" not in pod["metadata"]
+
+
+def last_seen(event: Obj) -> str:
+    """The two APIs for Events keep the time in different fields."""
+    times = (dig(event, "series", "lastObservedTime"), event.get("lastTimestamp"))
+    return max(filter(None, (*times, event.get("eventTime"), created(event))))
+
+
+def created(obj: Obj) -> str:
+    timestamp: str = obj["metadata"]["creationTimestamp"]
+    return timestamp
+
+
+def seconds_since(timestamp: str, now: datetime) -> float:
+    return (now - datetime.fromisoformat(timestamp)).total_seconds()
