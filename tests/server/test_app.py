@@ -180,4 +180,6 @@ def test_the_chart_s_alerts_use_metrics_that_exist(server):
     alerts = only(rendered(alerts={"enabled": True}, reconcile="off"), "PrometheusRule")
     used = set(re.findall(r"raygate_\w+", json.dumps(alerts)))
     assert used
-    assert used <= set(re.findall(r"^raygate_\w+", server.request("GET", "/metrics").body, re.M))
+    assert used <= set(
+        re.findall(r"^(?:# TYPE )?(raygate_\w+)", server.request("GET", "/metrics").body, re.M)
+    )

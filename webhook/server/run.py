@@ -13,6 +13,7 @@ from pathlib import Path
 from prometheus_client import REGISTRY, disable_created_metrics
 
 from webhook import __version__
+from webhook.kube.cache import Key
 from webhook.kube.client import Client
 from webhook.policy import Settings
 from webhook.server import metrics
@@ -137,6 +138,12 @@ def _start_loop(client: Client, state: ClusterState, policy: LivePolicy) -> Call
 
     loop = Loop(client, state.clusters, settings_for, policy.reconcile, REGISTRY)
     policy.listeners.append(loop.resync)
+
+    def on_labels(key: Key) -> None:
+        if policy.current.matches_labels:
+            loop.auditor.resync(namespace=key[1])
+
+    state.namespaces.listen(on_labels)
     loop.start()
     return loop.stop
 

@@ -41,6 +41,40 @@ def test_the_earlier_of_two_times_stands():
     assert drain(queue) == [A]
 
 
+def test_light_keys_overtake_heavy_ones_of_which_two_are_out_at_once():
+    heavy = [("heavy", name) for name in "abcd"]
+    queue = WorkQueue(heavy.__contains__)
+    for key in (*heavy, A):
+        queue.add(key)
+    assert drain(queue) == [*heavy[:2], A]
+    queue.done(heavy[1])
+    assert drain(queue) == [heavy[2]]
+    queue.done(heavy[0])
+    assert drain(queue) == [heavy[3]]
+
+
+def test_a_change_waits_behind_at_most_one_key_of_a_sweep():
+    queue, swept = WorkQueue(), [("ns", str(number)) for number in range(5)]
+    with ThreadPoolExecutor(1) as pool:
+        sweep = pool.submit(lambda: [queue.add_and_wait(key, 60) for key in swept])
+        assert queue.take() == swept[0]
+        queue.add(A)
+        queue.done(swept[0])
+        for key in (A, *swept[1:]):
+            assert queue.take() == key
+            queue.done(key)
+        sweep.result(10)
+
+
+def test_a_long_pass_does_not_hold_up_a_sweep():
+    queue = WorkQueue()
+    queue.add(A)
+    assert queue.take() == A
+    queue.add_and_wait(A, 0.01)
+    queue.done(A)
+    assert drain(queue) == [A]
+
+
 def test_waiting_workers_get_delayed_keys_and_are_released_by_close():
     queue, started = WorkQueue(), time.monotonic()
     with ThreadPoolExecutor(3) as pool:

@@ -18,6 +18,7 @@ from webhook.kube.cache import Key, WatchCache
 from webhook.kube.client import Client
 from webhook.kube.lease import Lease
 from webhook.policy import Settings
+from webhook.reconcile.run.auditor import Auditor
 from webhook.reconcile.run.metrics import Metrics
 from webhook.reconcile.run.observer import Observer
 from webhook.reconcile.run.queue import WorkQueue
@@ -61,6 +62,7 @@ class Loop:
         metrics.queue_depth.set_function(self._queue.depth)
         writer = Writer(client, self._lease, metrics)
         self._reconciler = Reconciler(self._observer, writer, settings_for, metrics)
+        self.auditor = Auditor(client, clusters, settings_for, writer, metrics)
         self._stopping = threading.Event()
         self._missed = threading.Event()
         self._hurry = threading.Event()
@@ -72,6 +74,7 @@ class Loop:
     def start(self) -> None:
         """Returns at once. Nothing is written until the caches are full and the Lease is ours."""
         self._observer.start()
+        self.auditor.start()
         self._lease.start()
         for thread in self._threads:
             thread.start()
@@ -84,6 +87,7 @@ class Loop:
         self._stopping.set()
         self._hurry.set()
         self._queue.close()
+        self.auditor.stop()
         deadline = time.monotonic() + _GRACE_SECONDS
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
@@ -94,6 +98,7 @@ class Loop:
         """Looks at every cluster again soon, also those that wait to retry. Changes go first."""
         self._reconciler.retry_now()
         self._hurry.set()
+        self.auditor.resync()
 
     def _leads(self) -> bool:
         return self._lease.held and self._observer.synced
@@ -105,6 +110,7 @@ class Loop:
             leads, surroundings = self._leads(), self._observer.surroundings()
             if leads != led:
                 log.info("%s reconciling", "started" if leads else "stopped")
+            self.auditor.tick(leads=leads)
             if not leads:
                 self._reconciler.forget_all()
             elif not led or surroundings != previous or self._missed.is_set():

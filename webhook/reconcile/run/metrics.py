@@ -1,5 +1,7 @@
 """The loop's Prometheus metrics. No label names a cluster, so their number stays small."""
 
+from collections.abc import Mapping
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
 
@@ -38,14 +40,36 @@ class Metrics:
             "Pods that still have our scheduling gate, although their gang is ready for them.",
             registry=registry,
         )
-        self.violating_clusters = Gauge(
+        self._violating_clusters = Gauge(
             "raygate_audit_violating_clusters",
             "Existing RayClusters that today's rules or policy would refuse.",
             registry=registry,
         )
-        self.violations = Gauge(
+        self._violations = Gauge(
             "raygate_audit_violations",
             "Existing RayClusters that break this rule.",
             ["rule"],
             registry=registry,
         )
+        self._violating_resources = Gauge(
+            "raygate_audit_violating_resources",
+            "Existing resources of this kind that today's rules or policy would refuse.",
+            ["kind"],
+            registry=registry,
+        )
+        self._resource_violations = Gauge(
+            "raygate_audit_resource_violations",
+            "Existing resources of this kind that break this rule.",
+            ["kind", "rule"],
+            registry=registry,
+        )
+
+    def count_violations(self, kind: str, resources: int, by_rule: Mapping[str, int]) -> None:
+        """The numbers are changes, up or down."""
+        self._violating_resources.labels(kind).inc(resources)
+        for rule, change in by_rule.items():
+            self._resource_violations.labels(kind, rule).inc(change)
+        if kind == "RayCluster":
+            self._violating_clusters.inc(resources)
+            for rule, change in by_rule.items():
+                self._violations.labels(rule).inc(change)

@@ -1,7 +1,6 @@
 """One pass over one cluster: observe, plan, write, report."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +14,6 @@ from webhook.kube.errors import ApiError, ConflictError, NotFoundError
 from webhook.policy import Settings
 from webhook.ray.views import Cluster
 from webhook.reconcile.plan.actions import Notice, Observed, Plan
-from webhook.reconcile.plan.audit import violations_of
 from webhook.reconcile.plan.merge_patch import merge_patch
 from webhook.reconcile.plan.ownership import is_ours
 from webhook.reconcile.plan.planner import plan
@@ -24,7 +22,6 @@ from webhook.reconcile.run.disputes import Disputes
 from webhook.reconcile.run.metrics import Metrics
 from webhook.reconcile.run.observer import Observer
 from webhook.reconcile.run.writer import NotLeaderError, Outcome, Writer
-from webhook.rules.catalogue import BUILT_IN
 
 log = logging.getLogger(__name__)
 
@@ -41,12 +38,11 @@ class _Memory:
     disputes: Disputes = field(default_factory=Disputes)
     gates_to_lift: int = 0
     superseded_version: str = ""
-    audited: object = None
-    violations: dict[str, Notice] = field(default_factory=dict)
 
-    def fail(self) -> None:
+    def fail(self, error: Exception | None = None) -> None:
         self.attempts += 1
-        self.retry_at = time.monotonic() + backoff(self.attempts, first=0.25, longest=30)
+        pause = backoff(self.attempts, first=0.25, longest=30, after=error)
+        self.retry_at = time.monotonic() + pause
 
     @property
     def wait(self) -> float:
@@ -66,12 +62,8 @@ class Reconciler:
         self._settings_for = settings_for
         self._metrics = metrics
         self._memories: dict[Key, _Memory] = {}
-        self._lock = threading.Lock()
-        metrics.failing_clusters.set_function(lambda: self._count(lambda m: m.attempts))
-        metrics.overdue_gated_pods.set_function(
-            lambda: sum(memory.gates_to_lift for memory in list(self._memories.values()))
-        )
-        metrics.violating_clusters.set_function(lambda: self._count(lambda m: m.violations))
+        metrics.failing_clusters.set_function(lambda: self._sum(lambda each: each.attempts > 0))
+        metrics.overdue_gated_pods.set_function(lambda: self._sum(lambda each: each.gates_to_lift))
 
     def reconcile(self, key: Key) -> float | None:
         """Never raises. Returns the seconds after which to try again, if anything failed."""
@@ -85,13 +77,13 @@ class Reconciler:
             if memory.attempts % 10 == 0:
                 facts = {"namespace": key[0], "cluster": key[1], "error": str(error)}
                 log.error("cannot reconcile", extra=facts, exc_info=not isinstance(error, ApiError))
-            memory.fail()
+            memory.fail(error)
         result = "error" if memory.attempts else "ok"
         self._metrics.passes.labels(result).observe(time.monotonic() - started)
         if memory.attempts:
             return memory.wait
         if not self._observer.knows(key):
-            self._forget(key)
+            self._memories.pop(key, None)
         return None
 
     def retry_now(self) -> None:
@@ -99,15 +91,10 @@ class Reconciler:
             memory.retry_at = 0
 
     def forget_all(self) -> None:
-        for key in list(self._memories):
-            self._forget(key)
+        self._memories.clear()
 
-    def _forget(self, key: Key) -> None:
-        if memory := self._memories.pop(key, None):
-            self._set_violations(memory, {})
-
-    def _count(self, measure: Callable[[_Memory], object]) -> int:
-        return sum(bool(measure(memory)) for memory in list(self._memories.values()))
+    def _sum(self, measure: Callable[[_Memory], int]) -> int:
+        return sum(map(measure, list(self._memories.values())))
 
     def _pass(self, key: Key, memory: _Memory) -> None:
         observed = self._observer.cached(key)
@@ -118,18 +105,17 @@ class Reconciler:
         if generation != memory.generation:  # An edit may have mended it.
             memory.generation, memory.retry_at = generation, 0
             memory.disputes.generation = generation
-        settings, planned = self._plan(key, observed)
+        planned = self._plan(key, observed)
         memory.gates_to_lift = planned.gates_to_lift
         outcome = Outcome(failures=memory.failures)
         # Our own failed writes cause events too, so during a backoff we only report.
         acting = not memory.wait
         if acting and planned.is_risky:
             observed = self._confirmed(key, observed, planned)
-            settings, planned = self._plan(key, observed)
+            planned = self._plan(key, observed)
         if acting:
             outcome = self._writer.apply(planned, memory.disputes)
             memory.failures = outcome.failures
-        self._audit(observed.cluster, settings, memory)
         if observed.cluster:
             self._report(observed.cluster, observed, planned, outcome, memory)
         if acting and outcome.failures:
@@ -157,27 +143,10 @@ class Reconciler:
         first = {"observedGeneration": stored["metadata"]["generation"]}
         return self._writer.set_status(stored, first)
 
-    def _plan(self, key: Key, observed: Observed) -> tuple[Settings, Plan]:
+    def _plan(self, key: Key, observed: Observed) -> Plan:
         # A cluster's namespace may be gone with it, and then settings play no part.
         settings = self._settings_for(key[0]) if observed.cluster else Settings()
-        return settings, plan(observed, settings, standalone=self._observer.standalone)
-
-    def _audit(self, stored: Obj | None, settings: Settings, memory: _Memory) -> None:
-        metadata = stored["metadata"] if stored else {}
-        inputs = (settings, *map(metadata.get, ("uid", "generation", "labels", "annotations")))
-        if inputs != memory.audited:
-            self._set_violations(
-                memory, violations_of(stored, settings, BUILT_IN) if stored else {}
-            )
-            memory.audited = inputs
-
-    def _set_violations(self, memory: _Memory, violations: dict[str, Notice]) -> None:
-        with self._lock:
-            for rule in memory.violations:
-                self._metrics.violations.labels(rule).dec()
-            for rule in violations:
-                self._metrics.violations.labels(rule).inc()
-            memory.violations = violations
+        return plan(observed, settings, standalone=self._observer.standalone)
 
     def _report(
         self, stored: Obj, observed: Observed, planned: Plan, outcome: Outcome, memory: _Memory
@@ -192,7 +161,7 @@ class Reconciler:
                 with suppress(ConflictError, NotFoundError):  # That change brings another pass.
                     self._writer.set_status(stored, changes)
                 memory.superseded_version = version
-        notices = [*problems, *outcome.withheld, *planned.notices, *memory.violations.values()]
+        notices = [*problems, *outcome.withheld, *planned.notices]
         memory.told &= set(notices)
         for notice in notices:
             if notice not in memory.told:

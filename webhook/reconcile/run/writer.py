@@ -15,6 +15,7 @@ from webhook.kube.errors import (
     ConflictError,
     NotFoundError,
     NotServedError,
+    ThrottledError,
     UnreachableError,
 )
 from webhook.kube.lease import Lease
@@ -76,16 +77,19 @@ class Writer:
         self._before("patch", f"{Kind.of(cluster).plural}/status")
         return self._client.patch(cluster, {"metadata": version, "status": changes}, "status")
 
-    def tell(self, cluster: Obj, notice: Notice, now: str) -> None:
-        """The Event is named after what it says, so a new leader cannot repeat it."""
-        metadata = cluster["metadata"]
+    def tell(self, about: Obj, notice: Notice, now: str, *, renew: bool = False) -> None:
+        """The Event is named after what it says, so a new leader cannot repeat it.
+
+        To `renew` one that exists starts its time to live again.
+        """
+        metadata = about["metadata"]
         digest = hashlib.sha256(repr((metadata["uid"], *notice)).encode()).hexdigest()[:16]
         stem = metadata["name"][:200].rstrip(".-")
         event = {
             "apiVersion": EVENT.api_version,
             "kind": EVENT.name,
             "metadata": {"name": f"{stem}.{digest}", "namespace": metadata["namespace"]},
-            "involvedObject": {**reference_to(cluster), "namespace": metadata["namespace"]},
+            "involvedObject": {**reference_to(about), "namespace": metadata["namespace"]},
             "type": "Warning" if notice.warning else "Normal",
             "reason": notice.reason,
             "message": notice.text,
@@ -94,8 +98,12 @@ class Writer:
             "lastTimestamp": now,
             "count": 1,
         }
-        with suppress(AlreadyExistsError):
+        try:
             self._post(event)
+        except AlreadyExistsError:
+            if renew:
+                self._before("patch", EVENT.plural)
+                self._client.patch(event, {"lastTimestamp": now})
 
     def _run(
         self, actions: list[Action], outcome: Outcome, disputes: Disputes | None = None
@@ -110,7 +118,7 @@ class Writer:
             except ApiError as error:
                 if type(error) is ConflictError and isinstance(action, Patch):
                     return False  # The change that we had not seen brings another pass.
-                if type(error) in (UnreachableError, ConflictError):
+                if type(error) in (UnreachableError, ThrottledError, ConflictError):
                     raise
                 outcome.failures.append(failure_of(action, error))
                 return False
