@@ -1,11 +1,13 @@
 """The rules in words: as a list, one at a time, and as the reference page."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 
 from webhook.cli.examples import findings_of, fragments
 from webhook.cli.formats.text import COLOURS
 from webhook.cli.terminal import Screen
+from webhook.policy import Settings
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.rule import Rule
 
@@ -24,42 +26,45 @@ The [policy](policy.md) can change a rule's severity. An author can silence a wa
 error, with the annotation `raygate.io/ignore: rule-a,rule-b`."""
 
 
-def families() -> dict[str, list[Rule]]:
-    grouped = groupby(BUILT_IN.values(), attrgetter("family"))
-    return {title: sorted(rules, key=attrgetter("name")) for title, rules in grouped}
+def families(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    grouped = groupby(rules, attrgetter("family"))
+    return {title: sorted(members, key=attrgetter("name")) for title, members in grouped}
 
 
-def listing(screen: Screen) -> str:
+def listing(every_rule: Iterable[Rule], screen: Screen) -> str:
     blocks = [
         "\n".join(
             [screen.style(title, bold=True)]
             + [f"  {_severity(rule, screen, width=9)}{rule.name}" for rule in rules]
         )
-        for title, rules in families().items()
+        for title, rules in families(every_rule).items()
     ]
     return "\n\n".join([*blocks, "`raygate explain RULE` says why, and shows examples."])
 
 
-def explanation(rule: Rule, screen: Screen) -> str:
-    said = [screen.paragraph(each.statement, "  ") for each in findings_of(rule, rule.failing)]
-    return "\n\n".join(
-        [
-            f"{screen.style(rule.name, bold=True)} ({_severity(rule, screen)})",
-            screen.paragraph(rule.reason, "  "),
-            screen.paragraph(rule.fix, "  ", label="fix: "),
-            *(screen.paragraph(line, "  ") for line in _versions(rule)),
+def explanation(rule: Rule, settings: Settings, screen: Screen) -> str:
+    """A custom rule may lack either example, and is tried under the settings that have it."""
+    blocks = [
+        f"{screen.style(rule.name, bold=True)} ({_severity(rule, screen)})",
+        screen.paragraph(rule.reason, "  "),
+        screen.paragraph(rule.fix, "  ", label="fix: "),
+        *(screen.paragraph(line, "  ") for line in _versions(rule)),
+    ]
+    if rule.failing:
+        found = findings_of(rule, rule.failing, settings)
+        blocks += [
             screen.style("Fails", bold=True) + " (only the fields that matter are shown)",
             _example(rule.failing),
-            "\n".join(said),
-            screen.style("Passes", bold=True),
-            _example(rule.passing),
+            "\n".join(screen.paragraph(each.statement, "  ") for each in found),
         ]
-    )
+    if rule.passing:
+        blocks += [screen.style("Passes", bold=True), _example(rule.passing)]
+    return "\n\n".join(blocks)
 
 
 def markdown() -> str:
     sections = [_INTRODUCTION]
-    for title, rules in families().items():
+    for title, rules in families(BUILT_IN.values()).items():
         rows = (
             f"| `{rule.name}` | {rule.severity} | {_cell(rule.reason)} | {_cell(rule.fix)} "
             f"| {_cell(' '.join(_versions(rule)))} |"

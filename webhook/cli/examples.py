@@ -7,6 +7,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from webhook.admission import Request
 from webhook.admission.old_version import validate_version
+from webhook.admission.policy_examples import example_findings
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
 from webhook.cli.checker import Checker, check_policy
@@ -29,8 +30,11 @@ _TAG = "tag:yaml.org,2002:"
 _NO_FOLDING = 10_000
 
 
-def findings_of(rule: Rule, text: str) -> list[Located]:
+def findings_of(rule: Rule, text: str, settings: Settings | None = None) -> list[Located]:
+    """`settings` are those of a custom rule."""
     example = expand(text)
+    if settings and rule.name not in BUILT_IN:
+        return locate(_manifest(example.manifest), example_findings(rule, text, settings))
     if rule.name == version_drops_fields.name and example.old:  # Only the webhook can see it.
         request = Request(example.manifest, example.manifest, "default", Settings())
         return locate(_manifest(example.manifest), validate_version(request, example.old.manifest))

@@ -58,7 +58,8 @@ def api():
 
 def refusal(api, objects):
     for obj in objects:
-        reply = api.post(Kind.of(obj).path("default") + "?dryRun=All", json=obj)
+        path = Kind.of(obj).path("default").replace("policys", "policies")
+        reply = api.post(f"{path}?dryRun=All", json=obj)
         if reply.is_error:
             return reply.json()["message"]
     return None

@@ -68,7 +68,7 @@ def test_the_flag_outranks_the_policy_which_outranks_the_crd(option):
         stdin = stream(manifest(worker={"minReplicas": 5}))
         return checked(*arguments, "-", stdin=stdin)["findings"][0]["message"][-4:-1]
 
-    crd = option("crd", *older_crds((1, 3)))
+    crd = option("crd", older_crds((1, 3))[0])
     stated = option("policy", policy(kuberay={"version": "1.4"}))
     assert judged_by(crd) == "1.3"
     assert judged_by(crd, stated) == "1.4"
@@ -86,7 +86,7 @@ def test_a_later_field_is_reported_once_and_has_no_effect(option):
     path = "spec.workerGroupSpecs[0].resources"
     for argument, rule in (
         ("--kuberay-version=1.4", "field-too-new"),
-        (option("crd", *older_crds((1, 4))), "unknown-field"),
+        (option("crd", older_crds((1, 4))[0]), "unknown-field"),
     ):
         assert verdict(obj, argument) == [f"warning[{rule}] {path}"]
         objects = json.dumps(rendered(argument, "-", stdin=stream(obj)))
@@ -120,7 +120,7 @@ def test_v1alpha1_has_a_schema_of_its_own():
 
 
 def test_what_a_newer_crd_accepts_is_admitted_and_gets_its_gang(option):
-    crd, obj = option("crd", *newer_crds()), manifest(cluster=NEWER_SPEC)
+    crd, obj = option("crd", newer_crds()[0]), manifest(cluster=NEWER_SPEC)
     assert verdict(obj, crd) == [
         "warning[field-not-checked] spec.autoscalerOptions.upscalingMode",
         "warning[field-not-checked] spec.tlsOptions",
@@ -133,14 +133,14 @@ def test_what_a_newer_crd_accepts_is_admitted_and_gets_its_gang(option):
 
 def test_what_a_newer_crd_refuses_is_still_denied(option):
     obj = manifest(cluster={"tlsOptions": {}}, worker={"replicas": "2"})
-    assert [each for each in verdict(obj, option("crd", *newer_crds())) if "error" in each] == [
+    assert [each for each in verdict(obj, option("crd", newer_crds()[0])) if "error" in each] == [
         "error[wrong-type] spec.tlsOptions",
         "error[wrong-type] spec.workerGroupSpecs[0].replicas",
     ]
 
 
 def test_a_limit_fails_where_a_newer_shape_hides_the_size(option):
-    arguments = option("crd", *newer_crds()), option("policy", policy(limits={"maxPods": 9}))
+    arguments = option("crd", newer_crds()[0]), option("policy", policy(limits={"maxPods": 9}))
     hidden = manifest(worker={"numOfHosts": {"x": 8, "y": 8}})
     assert "error[limit-unverifiable] spec" in verdict(hidden, *arguments)
     assert "error" not in str(verdict(hidden, arguments[0]))

@@ -244,7 +244,7 @@ class Group:
         self.max_replicas: int = 1 if is_head else spec.get("maxReplicas", UNBOUNDED)
         self.num_of_hosts: int = 1 if is_head else spec.get("numOfHosts", 1)
         # Go drops a 0 when it copies a parent's spec, and the CRD's default then fills it in.
-        if cluster.kuberay < (1, 4) or (cluster.embedded and not self.num_of_hosts):
+        if cluster.kuberay < (1, 4) or (not self.num_of_hosts and cluster.origin != "RayCluster"):
             self.num_of_hosts = max(1, self.num_of_hosts)
         self.suspended: bool = not is_head and spec.get("suspend", False)
 
