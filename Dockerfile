@@ -1,13 +1,16 @@
-FROM python:3.11-slim AS build
+# Any base with Python 3.11 or later, venv and pip 22.3 or later.
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS build
 WORKDIR /src
 COPY pyproject.toml README.md ./
 COPY webhook webhook
-RUN python -m venv --without-pip /opt/raygate
-RUN python -m pip --python /opt/raygate/bin/python install --no-cache-dir .
+RUN python3 -m venv --without-pip /opt/raygate
+RUN python3 -m pip --python /opt/raygate/bin/python install --no-cache-dir .
 # Only `raygate sandbox` needs it, and it takes over 80 MB.
-RUN python -m pip --python /opt/raygate/bin/python uninstall --yes py-rattler
+RUN python3 -m pip --python /opt/raygate/bin/python uninstall --yes py-rattler
 
-FROM python:3.11-slim
+FROM ${BASE}
 COPY --from=build /opt/raygate /opt/raygate
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532

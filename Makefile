@@ -1,13 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK_TESTS := tests/cli/test_previews.py tests/policyfile tests/ray/schema/test_validators.py \
+	tests/rules/test_examples.py tests/server/test_app.py tests/server/tls
 
-.PHONY: demo test lint bench generate
+.PHONY: demo test test-lowest test-image lint bench generate
 
 demo: .venv/installed
 	@$(BIN)/raygate sandbox --policy examples/policies/demo.yaml -- sh examples/demo.sh
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The tests that need no API server, with each dependency at its lower bound.
+test-lowest: .venv/lowest/installed
+	.venv/lowest/bin/pytest --quiet $(QUICK_TESTS)
+
+# Needs root, buildah and debootstrap.
+test-image: .venv/installed-dev
+	$(BIN)/pytest tests/image/built_image.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -34,3 +44,10 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable '.[dev]'
 	@touch $@ .venv/installed
+
+.venv/lowest/installed: pyproject.toml | $(BIN)/pip
+	$(PYTHON) -m venv --clear .venv/lowest
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > .venv/lowest/bounds.txt
+	.venv/lowest/bin/pip install --disable-pip-version-check --quiet --no-compile \
+		--requirement .venv/lowest/bounds.txt --editable . httpx hypothesis jsonpatch pytest
+	@touch $@
