@@ -35,6 +35,6 @@ profiles:
     tagPolicy: {gitCommit: {}}
     local: {push: true}
   patches:
-  - op: replace
-    path: /deploy/helm/releases/0/setValueTemplates/image.tag
-    value: "{{.IMAGE_TAG_raygate}}@{{.IMAGE_DIGEST_raygate}}"
+  - op: add
+    path: /deploy/helm/releases/0/setValueTemplates/image.digest
+    value: "{{.IMAGE_DIGEST_raygate}}"

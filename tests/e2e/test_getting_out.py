@@ -11,7 +11,7 @@ from tests.support.chart import CHART
 from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from tests.support.shared import ROOT
-from webhook.k8s.kinds import POD, RAY_CLUSTER, RAY_JOB
+from webhook.k8s.kinds import CONFIG_MAP, POD, RAY_CLUSTER, RAY_JOB
 from webhook.sandbox import webhooks
 from webhook.sandbox.control_plane import RequestError
 
@@ -109,6 +109,17 @@ def test_with_raygate_down_finalizers_and_owners_can_be_removed(gate, namespace)
         assert gate.list(RAY_CLUSTER, namespace) == []
 
 
+def test_with_raygate_down_a_policy_can_be_mended(gate):
+    path = CONFIG_MAP.path(gate.plane.create_namespace(webhooks.NAMESPACE))
+    broken = {"metadata": {"name": "raygate-policy"}, "data": {"policy.yaml": "{"}}
+    with outage(gate):
+        gate.plane.request("POST", path, broken)
+    # Nor does a bad policy, once stored, stand in the way of anything else.
+    labelled = broken | {"metadata": broken["metadata"] | {"labels": {"a": "b"}}}
+    assert gate.plane.request("PUT", f"{path}/raygate-policy", labelled)["data"] == broken["data"]
+    assert gate.plane.request("POST", path, broken | {"metadata": {"name": "other"}})
+
+
 @pytest.mark.parametrize("how", [[], ["--server-side"]], ids=["client-side", "server-side"])
 def test_installing_raygate_shows_no_drift(gate, namespace, how):
     def differences(written):
@@ -123,6 +134,8 @@ def test_installing_raygate_shows_no_drift(gate, namespace, how):
     later = manifest(metadata={"name": "later"}, head=bare, worker=bare, cluster=RESTARTING)
     gate.kubectl("apply", *how, "-n", namespace, "-f", "-", stdin=later)
     assert differences(earlier) == differences(later) == []
+    earlier["metadata"]["labels"] = {"team": "a"}
+    assert differences(earlier) == ["labels:", "team: a"]
 
 
 def test_after_the_emergency_step_apply_keeps_the_defaults_that_replace_loses(gate, namespace):

@@ -1,5 +1,8 @@
 """The shipped manifests, with raygate run as its Deployment would run it."""
 
+import json
+import re
+import subprocess
 import threading
 from base64 import b64decode, b64encode
 from contextlib import contextmanager
@@ -10,6 +13,7 @@ from cryptography import x509
 
 from tests.support import installation
 from tests.support.builders import manifest
+from tests.support.chart import CHART, helm, only, rendered
 from tests.support.eventually import eventually
 from tests.support.installation import MUTATING, POLICY, SECRET, VALIDATING, Installation
 from tests.support.podgroups import VOLCANO, best_podgroup_crds
@@ -17,16 +21,18 @@ from tests.support.programs import require_control_plane
 from tests.support.proxy import running_proxy
 from tests.support.reviews import pod_of
 from tests.support.served import keep_alive, metric, presented_certificate
+from tests.support.shared import ROOT
 from webhook.k8s.kinds import POD, RAY_CLUSTER, ROLE_BINDING
 from webhook.k8s.kinds import SECRET as SECRETS
 from webhook.ray.schema.crds import build_crds
-from webhook.sandbox import webhooks
+from webhook.sandbox import SandboxError, webhooks
 from webhook.sandbox.control_plane import ControlPlane, RequestError
 from webhook.server.tls import pki
 from webhook.server.tls.rotation import Certificates
 
 MERGE = "application/merge-patch+json"
 WARN = "{apiVersion: raygate.io/v1alpha1, kind: Policy, spec: {mode: warn}}"
+UNKNOWN_RULE = {"policy": {"rules": {"of-the-future": "ignore"}}}
 
 
 @pytest.fixture(scope="module", params=["companion", "standalone"])
@@ -147,6 +153,22 @@ def test_its_pod_meets_the_restricted_level(installed):
     )
 
 
+def test_the_alerts_the_dashboard_and_the_manual_name_the_metrics_that_are_served(installed):
+    exposed = installed.replicas[0].request("GET", "/metrics").body
+    served = set(re.findall(r"^# TYPE raygate_(\w+)(?<!_created) ", exposed, re.MULTILINE))
+    objects = rendered(alerts={"enabled": True}, dashboard={"enabled": True})
+    (dashboard,) = (each for each in objects if each["metadata"]["name"] == "raygate-dashboard")
+    panels = json.loads(dashboard["data"]["raygate.json"])["panels"]
+    (alerts,) = only(objects, "PrometheusRule")["spec"]["groups"]
+    queries = [*alerts["rules"], *(target for panel in panels for target in panel["targets"])]
+    used = set(re.findall(r"raygate_(\w+?)(?:_bucket)?\b", " ".join(q["expr"] for q in queries)))
+    assert len(used) > 10
+    assert used <= served
+    table = (ROOT / "docs/install.md").read_text().partition("| Metric, after")[2]
+    names = " ".join(re.findall(r"^\| (`.*?) \|", table, re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", names)) == served
+
+
 def test_no_create_fails_across_a_renewal(installed):
     current = stored_certificates(installed)
     hosts = ["127.0.0.1", f"raygate.{webhooks.NAMESPACE}.svc"]
@@ -190,6 +212,41 @@ def test_no_create_fails_across_a_policy_reload(installed):
         )
     broken = manifest(worker={"numOfHosts": 0})
     assert installed.plane.request("POST", RAY_CLUSTER.path("default") + "?dryRun=All", broken)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            WARN.replace("mode: warn", "rules: {limit-exceded: ignore}"),
+            "1: spec.rules.limit-exceded",
+        ),
+        (WARN.replace("mode: warn", "mode: warn, mode: audit"), "1: spec.mode"),
+        ("a: b\n c: d\n", "policy.yaml:2"),
+        (None, "has no policy.yaml"),
+    ],
+)
+def test_kubectl_cannot_store_a_policy_that_would_stop_a_replica(installed, text, cause):
+    patch = json.dumps({"data": {"policy.yaml": text}})
+    command = ["patch", "configmap/raygate-policy", "-n", webhooks.NAMESPACE, "-p", patch]
+    refusal = installed.plane.kubectl(*command, check=False).stderr
+    assert cause in refusal
+    assert "[invalid-policy]" in refusal
+
+
+def test_an_install_cannot_either_unless_the_policy_comes_with_another_image(installed, mode):
+    if mode == "companion":
+        installed.plane.request("DELETE", POLICY)
+        text = helm("template", CHART, "-s", "templates/policy.yaml", values=UNKNOWN_RULE)
+        with pytest.raises(SandboxError, match="invalid-policy"):
+            installed.plane.kubectl("create", "-f", "-", stdin=text)
+        return
+    values = {"reconcile": mode, "installCRD": True} | UNKNOWN_RULE
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        installed.helm_upgrade(**values)
+    assert "spec.rules.of-the-future" in refusal.value.stderr
+    installed.helm_upgrade(**values, image={"tag": "next"})
+    assert "of-the-future" in installed.read(POLICY)["data"]["policy.yaml"]
 
 
 def test_a_deleted_configuration_stays_deleted(installed):

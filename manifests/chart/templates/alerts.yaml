@@ -43,6 +43,11 @@ spec:
       for: 30m
       labels: {severity: warning}
       annotations: {summary: "raygate cannot load, renew or publish its certificates."}
+    - alert: RaygateCacheStale
+      expr: max by (resource) (raygate_cache_stale) > 0
+      for: 5m
+      labels: {severity: warning}
+      annotations: {summary: "raygate cannot watch this resource. Reviews ask the API server each time, or fail, and the loop waits; its log says why."}
     - alert: RaygatePolicyBroken
       expr: min(raygate_policy_last_reload_successful) == 0
       for: 2m

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn, get_args
 
 import click
 
-from webhook.cli.options import policy_options
+from webhook.cli.options import kuberay_version_option, policy_options
 from webhook.cli.policy_file import PolicyFileError, load_policy
 from webhook.policy.model import ReconcileMode
 from webhook.sandbox import SandboxError
@@ -23,6 +23,7 @@ _CANNOT_EXECUTE, _NOT_FOUND = 126, 127
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @policy_options
+@kuberay_version_option
 @click.option(
     "--reconcile",
     type=click.Choice(get_args(ReconcileMode)),
@@ -33,6 +34,7 @@ _CANNOT_EXECUTE, _NOT_FOUND = 126, 127
 def sandbox(
     policy_file: Path | None,
     batch_scheduler: str | None,
+    kuberay_version: str,
     reconcile: str | None,
     command: Sequence[str],
 ) -> None:
@@ -45,6 +47,7 @@ def sandbox(
 
     unwind_on_signals()
     flags = [f"--batch-scheduler={batch_scheduler}"] if batch_scheduler else []
+    flags += [f"--kuberay-version={kuberay_version}"] if kuberay_version else []
     try:
         if policy_file:
             policy = load_policy(policy_file)  # Its faults show before the slow part.
