@@ -23,12 +23,13 @@ def is_near(found, expected):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_a_case_gets_its_verdict(case):
-    header = dict(re.findall(r"^# (expect|rule|path): (.*)$", case.read_text(), re.MULTILINE))
+    header = dict(re.findall(r"^# (expect|rule|path|quiet): (.*)$", case.read_text(), re.MULTILINE))
     report = checked(case)
     findings = [(each["severity"], each["rule"], each["path"]) for each in report["findings"]]
     assert report["summary"]["resources"] == 1
     if header["expect"] in ("allow", "warn"):
         assert [each for each in findings if each[0] == "error"] == []
+    assert header.get("quiet") not in {rule for _, rule, _ in findings}
     if header["expect"] != "allow":
         named = [each for each in findings if each[1] == header["rule"]]
         near = {severity for severity, _, path in named if is_near(path, header["path"])}

@@ -166,7 +166,7 @@ FLAGGED = [
     ),
     ("service-upgrade-invalid", ERROR, upgrade("stepSizePercent: 20, maxSurgePercent: 10")),
     ("serve-config-invalid", ERROR, f"{SERVICE}spec: {{serveConfigV2: 'a: ['}}"),
-    ("serve-config-invalid", WARNING, f"{SERVICE}spec: {{serveConfigV2: 'import_path: a'}}"),
+    ("serve-config-invalid", ERROR, f"{SERVICE}spec: {{serveConfigV2: 'import_path: a'}}"),
     (
         "kueue-refuses",
         WARNING,

@@ -6,6 +6,7 @@ from webhook.rules import (
     cluster,
     consistency,
     job,
+    live,
     offline,
     pod,
     policy,
@@ -15,6 +16,7 @@ from webhook.rules import (
     standalone,
     start,
     updates,
+    workload,
 )
 from webhook.rules.ruleset import RuleSet
 
@@ -24,6 +26,7 @@ BUILT_IN = RuleSet(
     consistency.FAMILY,
     job.FAMILY,
     service.FAMILY,
+    workload.FAMILY,
     pod.FAMILY,
     start.FAMILY,
     autoscaler.FAMILY,
@@ -33,4 +36,5 @@ BUILT_IN = RuleSet(
     standalone.FAMILY,
     updates.FAMILY,
     offline.FAMILY,
+    live.FAMILY,
 )

@@ -21,8 +21,9 @@ def variable(container: Obj, name: str) -> Obj | None:
 
 
 def may_have(group: Group, name: str) -> bool:
-    """Whether the variable is set, or could be by `envFrom` or by the author's command."""
-    return is_open_ended(group.container) or variable(ray_container(group), name) is not None
+    """Whether the variable is set, or could be by `envFrom`, a command or the operator."""
+    unseen = is_open_ended(group.container) or not group.cluster.operator_env_is_known
+    return unseen or variable(ray_container(group), name) is not None
 
 
 def is_open_ended(own: Obj) -> bool:

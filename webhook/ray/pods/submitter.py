@@ -76,6 +76,11 @@ def runs_submit_script(job: Job) -> bool:
     return by_command and not own_submitter(job).get("command")
 
 
+def uses_job_fields(job: Job) -> bool:
+    """Whether KubeRay passes on the entrypoint and its settings. One's own command may not."""
+    return job.submission_mode == "HTTPMode" or runs_submit_script(job)
+
+
 def submit_script(job: Job) -> str:
     """What the submitter's bash runs, with the entrypoint pasted in unquoted."""
     address = f"http://{_dashboard(job)}"

@@ -11,6 +11,13 @@ _DEFAULTS = {
     "ray-client-server-port": 10001,
     "dashboard-agent-listen-port": 52365,
 }
+USUAL_PORTS = _DEFAULTS | {"port": 6379, "metrics-export-port": 8080}
+HEAD_ONLY = {
+    "port": "the GCS",
+    "dashboard-port": "the dashboard",
+    "ray-client-server-port": "the client server",
+}
+_OFF = ("0", "false", "f", "no", "n", "off")
 _RANDOM_BY_DEFAULT = (
     "object-manager-port",
     "node-manager-port",
@@ -29,3 +36,8 @@ def listening_ports(group: Group) -> dict[str, int]:
     settings = start_call(group).settings
     ports |= {name: settings[name].value for name in ports.keys() & settings.keys()}
     return {name: port for name, port in ports.items() if port}
+
+
+def has_dashboard(head: Group) -> bool:
+    switch = start_call(head).settings.get("include-dashboard")
+    return not switch or str(switch.value).lower() not in _OFF

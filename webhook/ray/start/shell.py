@@ -12,6 +12,7 @@ from webhook.ray.start.words import BeyondModelError, UnclosedQuoteError, Word, 
 
 _TOKEN = re.compile(
     r"""(?P<blank>(?:[ \t]|\\\n)++|\#[^\n]*+)
+      | (?P<here><<(?P<tabs>-?)[ \t]*+(?P<quote>['"]?)\\?(?P<end>[\w.-]++)(?P=quote)(?![^\s;&|<>)]))
       | (?P<beyond><<(?!<)|\(\(|;;|;&|\{\w{1,64}+\}[<>])
       | (?P<redirect>&>>?|[0-9]*+(?:<<<|>>|>&|<&|<>|>\||[<>])(?!\())
       | (?P<operator>&&|\|\||\|&|[;&|()\n])""",
@@ -37,6 +38,7 @@ class Command(NamedTuple):
     depth: int  # how many conditions, loops and groups enclose it
     opener: str  # the keyword that introduces it, such as `while`
     operator: str  # what follows it; empty at the end of the script
+    redirects: tuple[str, ...] = ()  # such as `>`, `2>&` and `<<`
 
     @property
     def argv(self) -> tuple[Word, ...]:
@@ -64,6 +66,19 @@ class Script(NamedTuple):
         return self.ending in (Ending.UNCLOSED_QUOTE, Ending.MISPLACED_OPERATOR)
 
 
+def in_background(commands: tuple[Command, ...], index: int) -> bool:
+    """Whether an `&` follows the command, its pipeline or list, or something that encloses it."""
+    depth = commands[index].depth
+    for command in commands[index:]:
+        if command.depth <= depth:
+            if command.operator == "&":
+                return True
+            depth = command.depth - (command.operator in (";", "\n", ""))
+            if depth < 0:
+                break
+    return False
+
+
 class _MisplacedOperatorError(ValueError):
     pass
 
@@ -76,6 +91,7 @@ class _Reader:
         self.opener = ""
         self.started = False  # there is something for an operator to follow
         self.redirecting = False
+        self.redirects: list[str] = []
 
     def word(self, words: list[Word]) -> None:
         self.started = True
@@ -94,10 +110,11 @@ class _Reader:
         elif raw not in _CONNECTIVES:
             self.words += words
 
-    def redirect(self) -> None:
+    def redirect(self, operator: str) -> None:
         if self.redirecting:
             raise _MisplacedOperatorError
-        self.started = self.redirecting = True
+        self.redirects.append(operator)
+        self.started, self.redirecting = True, operator != "<<"
 
     def operator(self, operator: str) -> None:
         if self.redirecting:
@@ -125,8 +142,9 @@ class _Reader:
 
     def end_command(self, operator: str) -> None:
         if self.started:
-            self.commands.append(Command(tuple(self.words), self.depth, self.opener, operator))
-        self.words, self.opener, self.started = [], "", False
+            words, redirects = tuple(self.words), tuple(self.redirects)
+            self.commands.append(Command(words, self.depth, self.opener, operator, redirects))
+        self.words, self.redirects, self.opener, self.started = [], [], "", False
 
 
 def read_script(text: str) -> Script:
@@ -145,6 +163,7 @@ def read_script(text: str) -> Script:
 
 def _feed(reader: _Reader, text: str) -> None:
     position = 0
+    documents: list[re.Match[str]] = []
     while position < len(text):
         token = _TOKEN.match(text, position)
         if token is None:
@@ -157,8 +176,22 @@ def _feed(reader: _Reader, text: str) -> None:
         position = token.end()
         if token.lastgroup == "beyond":
             raise BeyondModelError
-        if token.lastgroup == "redirect":
-            reader.redirect()
+        if token.lastgroup == "here":
+            reader.redirect("<<")
+            documents.append(token)
+        elif token.lastgroup == "redirect":
+            reader.redirect(token[0])
         elif token.lastgroup == "operator":
             reader.operator(token[0])
+            while token[0] == "\n" and documents:
+                position = _past_document(text, position, documents.pop(0))
     reader.operator("")
+
+
+def _past_document(text: str, position: int, opening: re.Match[str]) -> int:
+    """A here-document that is never closed takes the rest of the script."""
+    while (end := text.find("\n", position)) >= 0:
+        line, position = text[position:end], end + 1
+        if (line.lstrip("\t") if opening["tabs"] else line) == opening["end"]:
+            return position
+    return len(text)

@@ -35,6 +35,12 @@ _LIST = re.compile("([^\0\1\2\3]*+)\0([^\0\2\3]*+)\2([^\0\1\2\3]*+)")
 _MARKS = {"{": "\0", ",": "\1", "}": "\2", "..": "\3"}
 _UNMARK = str.maketrans({mark: syntax for syntax, mark in _MARKS.items()})
 _MAX_LIST_ITEMS = 64
+_VARIABLE_OR_QUOTE = re.compile(
+    r"""\\. | ['"] | \$(?: (?P<name>[A-Za-z_]\w*+|[1-9])
+                        | \{(?P<braced>\w++)(?P<default>:?[-=])?
+                        | \((?P<kubelet>[A-Z_][A-Z0-9_]*+)\) )""",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
 
 
 class UnclosedQuoteError(ValueError):
@@ -54,6 +60,25 @@ class Word(NamedTuple):
 def literal(raw: str, offset: int = 0) -> Word:
     """An argument that no shell reads, only the kubelet."""
     return Word(None if _KUBELET_REFERENCE.search(raw) else raw, raw, offset)
+
+
+def variables_in(raw: str) -> dict[str, bool]:
+    """The variables that these words expand, and whether each has a default.
+
+    A `$(NAME)` that the kubelet does not know is a command to bash, and so comes to nothing too.
+    """
+    found: dict[str, bool] = {}
+    quote = ""
+    position = 0
+    while piece := _VARIABLE_OR_QUOTE.search(raw, position):
+        position = piece.end()
+        if piece[0] == '"':
+            quote = "" if quote else '"'
+        elif piece[0] == "'" and not quote:
+            position = raw.find("'", position) + 1 or len(raw)
+        elif name := piece["name"] or piece["braced"] or piece["kubelet"]:
+            found[name] = found.get(name, True) and bool(piece["default"])
+    return found
 
 
 def read_word(script: str, start: int) -> tuple[list[Word], int]:

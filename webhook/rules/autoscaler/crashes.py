@@ -1,20 +1,25 @@
 """Manifests from which the autoscaler cannot run. Its pod stays up, so nothing else shows it."""
 
 import json
+from pathlib import PurePosixPath
 
-from webhook.base.objects import Obj, dig
+from webhook.base.objects import Obj, dig, named
 from webhook.k8s.quantity import parse_quantity
 from webhook.ray.autoscaler.config import autoscaler_version
 from webhook.ray.autoscaler.node_resources import unreadable_fields
+from webhook.ray.pods.environment import is_open_ended
 from webhook.ray.pods.rbac import RESIZE_IN_PLACE
 from webhook.ray.start.call import source_path, start_call
 from webhook.ray.start.listening import listening_ports
 from webhook.ray.start.runtime import autoscaler_command, autoscaler_runtime
 from webhook.ray.views import HEAD_GROUP, Cluster, Group
+from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, Problem, Problems, autoscaler_rule
 
 _AUTOSCALED = "cluster: {enableInTreeAutoscaling: true}\n"
 _RESIZES_SINCE = (2, 56, 0)
+_TOKEN_FILE = PurePosixPath("/run/secrets/kubernetes.io/serviceaccount/token")
+_CERTIFICATE = "RAY_KUBERAY_CLIENT_CERT_PATH"
 _TPU_HINT = "Set the GKE TPU accelerator and a topology such as 2x2x4."
 _CAUSES = {
     "no-cpu": (
@@ -61,6 +66,7 @@ def autoscaler_cannot_read(cluster: Cluster) -> Problems:
     fix="Leave the port at 6379. From Ray 2.60, autoscalerOptions.args can pass --gcs-address.",
     failing=_AUTOSCALED + 'head: {rayStartParams: {port: "6380"}}',
     passing=_AUTOSCALED + 'head: {rayStartParams: {port: "6379"}}',
+    basis=KUBERAY,
 )
 def autoscaler_gcs_port(cluster: Cluster) -> Problems:
     head = cluster.head
@@ -72,6 +78,31 @@ def autoscaler_gcs_port(cluster: Cluster) -> Problems:
         path = source_path(head, call.settings["port"].source)
         message = f"moves the head to port {port}, where the autoscaler does not look"
         yield Problem(path, message, certain=call.complete and _is_certain(cluster))
+
+
+@autoscaler_rule(
+    "autoscaler-lacks-token",
+    ERROR,
+    reason="The autoscaler scales by editing the RayCluster, with the token of the head's "
+    "ServiceAccount. Without one it exits.",
+    fix="Remove automountServiceAccountToken from the head, or give the autoscaler alone a "
+    "projected token in autoscalerOptions.volumeMounts.",
+    failing=_AUTOSCALED + "headPod: {automountServiceAccountToken: false}",
+    passing=_AUTOSCALED + "workerPod: {automountServiceAccountToken: false}",
+)
+def autoscaler_lacks_token(cluster: Cluster) -> Problems:
+    head, options = cluster.head, cluster.autoscaler_options
+    if head.pod_spec.get("automountServiceAccountToken") is not False:
+        return
+    # In most images /var/run is a link to /run.
+    mounts = (
+        each.get("mountPath", "").removeprefix("/var") for each in options.get("volumeMounts", ())
+    )
+    if any(map(_TOKEN_FILE.is_relative_to, mounts)) or named(options.get("env"), _CERTIFICATE):
+        return
+    path = (*head.pod_spec_path, "automountServiceAccountToken")
+    certain = _is_certain(cluster) and not is_open_ended(options)
+    yield Problem(path, "is false, so the autoscaler cannot call the API server", certain=certain)
 
 
 _RESIZING = (

@@ -6,8 +6,11 @@ from webhook.rules.consistency import (
     dashboard,
     memory,
     network,
+    probes,
     versions,
 )
 from webhook.rules.rule import family
 
-FAMILY = family("Consistency", accelerators, credentials, dashboard, memory, network, versions)
+FAMILY = family(
+    "Consistency", accelerators, credentials, dashboard, memory, network, probes, versions
+)

@@ -1,17 +1,36 @@
 """GPUs and TPUs."""
 
+from webhook.base.findings import RenameKey
 from webhook.k8s.quantity import parse_quantity, whole_units
 from webhook.ray.autoscaler import tpu
 from webhook.ray.autoscaler.node_resources import node_resources
-from webhook.ray.start.command import ACCELERATORS, custom_resources, is_gpu_key, start_params
-from webhook.ray.views import Group
-from webhook.rules.rule import WARNING, Problem, Problems, ray_rule, worker_rule
+from webhook.ray.pods.templates import Container
+from webhook.ray.schema.unknown import near_miss
+from webhook.ray.start.command import ACCELERATORS
+from webhook.ray.views import Cluster, Group
+from webhook.ray.workload.capacity import is_gpu_like
+from webhook.rules.rule import (
+    WARNING,
+    Problem,
+    Problems,
+    autoscaler_rule,
+    container_rule,
+    worker_rule,
+)
 
+_WELL_KNOWN = frozenset(
+    """amd.com/gpu amd.com/npu aws.amazon.com/neuron aws.amazon.com/neuroncore
+    aws.amazon.com/neurondevice google.com/tpu gpu.intel.com/i915 habana.ai/gaudi nvidia.com/gpu
+    nvidia.com/pgpu nvidia.com/vgpu vpc.amazonaws.com/efa""".split()
+)
 _SLICE = (
     f"workerPod: {{nodeSelector: {{{tpu.ACCELERATOR}: tpu-v4-podslice, {tpu.TOPOLOGY}: 2x2x4}}}}\n"
     f"workerContainer: {{resources: {{limits: {{{tpu.RESOURCE}: 4}}}}}}\n"
 )
-_SHARED = "workerContainer: {resources: {limits: {nvidia.com/gpu.shared: 1}}}\n"
+_SHARED = (
+    "cluster: {enableInTreeAutoscaling: true}\n"
+    "workerContainer: {resources: {limits: {nvidia.com/gpu.shared: 1}}}\n"
+)
 
 
 @worker_rule(
@@ -34,33 +53,46 @@ def tpu_topology(group: Group) -> Problems:
         yield Problem((*group.path, "numOfHosts"), message, hint)
 
 
-@ray_rule(
+@autoscaler_rule(
     "accelerator-unseen",
     WARNING,
-    reason="KubeRay and the autoscaler each know an accelerator only by certain resource names. "
-    "Tasks that need one of another name never scale the group up.",
+    reason="A running Ray finds its accelerators by itself, but the autoscaler knows one only by "
+    "certain resource names. Tasks that need one of another name never scale the group up.",
     fix="State the amount in rayStartParams: num-gpus, or `resources` for another device.",
     failing=_SHARED,
     passing=_SHARED + 'worker: {rayStartParams: {num-gpus: "1"}}',
+)
+def accelerator_unseen(cluster: Cluster) -> Problems:
+    for group in cluster.workers:
+        for name, amount in group.limits.items():
+            if "/" not in name or not parse_quantity(amount):
+                continue
+            resource = ACCELERATORS.get(name) or ("GPU" if is_gpu_like(name) else None)
+            if resource and resource not in node_resources(group).amounts and not _meant(name):
+                path = (*group.container_path, "resources", "limits", name)
+                yield Problem(path, f"is not counted as Ray's {resource} by the autoscaler")
+
+
+@container_rule(
+    "resource-misspelt",
+    WARNING,
+    reason="Kubernetes takes any name for a device. If no node offers it, the pod stays pending.",
+    fix="Use the name that the device plugin gives, as `kubectl describe node` shows it.",
+    failing="workerContainer: {resources: {limits: {nvidia.com/gpus: 1}}}",
+    passing="workerContainer: {resources: {limits: {nvidia.com/gpu: 1}}}",
     when=["resources"],
 )
-def accelerator_unseen(group: Group) -> Problems:
-    for name, amount in group.limits.items():
-        if "/" not in name or not parse_quantity(amount):
-            continue
-        resource = ACCELERATORS.get(name) or ("GPU" if "gpu" in name or "/mig-" in name else None)
-        if resource and (blind := _blind_to(resource, name, group)):
-            path = (*group.container_path, "resources", "limits", name)
-            yield Problem(path, f"is not counted as Ray's {resource} resource by {blind}")
+def resource_misspelt(container: Container) -> Problems:
+    resources = container.spec["resources"]
+    for section in ("limits", "requests"):
+        for name in resources.get(section, ()):
+            if "/" in name and (meant := _meant(name)):
+                path = (*container.path, "resources", section, name)
+                message = "is probably not a resource that any node offers"
+                yield Problem(
+                    path, message, f"Did you mean {meant}?", edits=(RenameKey(path, meant),)
+                )
 
 
-def _blind_to(resource: str, name: str, group: Group) -> str | None:
-    params = start_params(group)
-    if resource == "GPU" and "num-gpus" not in params:
-        return "KubeRay, since it cannot read `resources`" if is_gpu_key(name) else "KubeRay"
-    if resource != "GPU" and custom_resources(params) is None:
-        return (
-            None if resource in params["resources"] else "KubeRay, since it cannot read `resources`"
-        )
-    scales = group.cluster.autoscaling and not group.is_head
-    return "the autoscaler" if scales and resource not in node_resources(group).amounts else None
+def _meant(name: str) -> str | None:
+    return None if name in _WELL_KNOWN else near_miss(name, _WELL_KNOWN)

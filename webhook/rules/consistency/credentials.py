@@ -1,6 +1,7 @@
 """Tokens and TLS, which every process of a cluster must agree on."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
@@ -13,12 +14,15 @@ from webhook.ray.pods.environment import (
 from webhook.ray.start.images import format_version
 from webhook.ray.start.runtime import autoscaler_runtime, runtime_of, surely_fails
 from webhook.ray.views import Cluster
+from webhook.ray.views.version import parse_version
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 _TOKEN_BY_DEFAULT_SINCE = (2, 61, 0)
 _MODE, _TLS = "RAY_AUTH_MODE", "RAY_USE_TLS"
+_TOKEN_FILE = ".ray/auth_token"  # under HOME
 _TOKEN_SOURCES = ("RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH", "RAY_ENABLE_K8S_TOKEN_AUTH")
-_NEWEST_RAY = (
+_NO_OPERATOR_ENV = "policy: {kuberay: {defaultContainerEnvs: []}}\n"
+_NEWEST_RAY = _NO_OPERATOR_ENV + (
     "headContainer: {image: 'rayproject/ray:2.61.0'}\n"
     "workerContainer: {image: 'rayproject/ray:2.61.0'}\n"
 )
@@ -30,7 +34,8 @@ _USES_TLS = f'{{env: [{{name: {_TLS}, value: "1"}}]}}'
     ERROR,
     reason=f"From 2.61, Ray wants a token unless {_MODE} is `disabled`, and the head exits without "
     "one. KubeRay provides it only if asked to.",
-    fix=f"Set authOptions.mode: token, or {_MODE}=disabled in every Ray container.",
+    fix=f"Set authOptions.mode: token, or {_MODE}=disabled in every Ray container. If the "
+    "operator sets it, say so in the policy's kuberay.defaultContainerEnvs.",
     failing=_NEWEST_RAY + "cluster: {rayVersion: 2.61.0}",
     passing=_NEWEST_RAY + "cluster: {rayVersion: 2.61.0, authOptions: {mode: token}}",
 )
@@ -39,7 +44,7 @@ def auth_token_missing(cluster: Cluster) -> Problems:
     if cluster.token_auth or not head.containers:
         return
     runtime = runtime_of(head)
-    is_stated = runtime.image.ray or "rayVersion" in cluster.spec
+    is_stated = runtime.image.ray or parse_version(cluster.spec.get("rayVersion", ""))
     by_default = is_stated and runtime.version >= _TOKEN_BY_DEFAULT_SINCE
     if not by_default and _MODE not in head.env:
         return
@@ -48,11 +53,15 @@ def auth_token_missing(cluster: Cluster) -> Problems:
     wants_token = mode is None or mode.get("value", "").lower() == "token"
     if not wants_token or any(variable(container, name) for name in _TOKEN_SOURCES):
         return
-    # The token may also be in a file under ~/.ray.
-    in_file = any(
-        "/home" in each.get("mountPath", "") for each in container.get("volumeMounts", ())
-    )
-    certain = surely_fails(head) and not (in_file or is_open_ended(head.container))
+    mounts = [
+        PurePosixPath(each.get("mountPath", "")) for each in container.get("volumeMounts", ())
+    ]
+    if any(each.name == ".ray" or each.match(_TOKEN_FILE) for each in mounts):
+        return
+    home = (variable(container, "HOME") or {"value": "/home/ray"}).get("value", "$")
+    in_home = "$" in home or any(PurePosixPath(home).is_relative_to(each) for each in mounts)
+    is_hidden = in_home or is_open_ended(head.container) or not cluster.operator_env_is_known
+    certain = surely_fails(head) and not is_hidden
     why = f"{_MODE}=token" if mode else f"Ray {format_version(runtime.version)}"
     message = f"gives the head no token, which {why} demands"
     yield Problem((*cluster.path, "authOptions"), message, certain=certain and bool(by_default))
@@ -64,7 +73,7 @@ def auth_token_missing(cluster: Cluster) -> Problems:
     reason="Workers and the autoscaler inherit nothing from the head's container. Without its TLS "
     "or token settings they cannot connect to it.",
     fix="Repeat the head's variables and mounts here, or use authOptions and tlsOptions.",
-    failing=f"headContainer: {_USES_TLS}",
+    failing=f"{_NO_OPERATOR_ENV}headContainer: {_USES_TLS}",
     passing=f"headContainer: {_USES_TLS}\nworkerContainer: {_USES_TLS}",
 )
 def credentials_not_shared(cluster: Cluster) -> Problems:
@@ -88,7 +97,8 @@ def _peers(cluster: Cluster) -> Iterator[tuple[Obj, Obj, FieldPath, bool]]:
     """Each container that calls the head: as written, as it will be, where, and if we know it."""
     for group in cluster.workers:
         if group.containers:
-            yield group.container, ray_container(group), group.container_path, surely_fails(group)
+            known = surely_fails(group) and cluster.operator_env_is_known
+            yield group.container, ray_container(group), group.container_path, known
     if cluster.autoscaling:
         known = cluster.is_created and autoscaler_runtime(cluster).certain
         path = (*cluster.path, "autoscalerOptions")

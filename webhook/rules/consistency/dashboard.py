@@ -3,12 +3,12 @@
 from webhook.base.objects import named
 from webhook.ray.pods.services import head_service
 from webhook.ray.start.call import source_path, start_call
-from webhook.ray.start.listening import listening_ports
+from webhook.ray.start.listening import has_dashboard, listening_ports
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Cluster
+from webhook.ray.workload.serve import only_hosts_pods
+from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
-
-_OFF = ("0", "false", "f", "no", "n", "off")
 
 
 @cluster_rule(
@@ -19,6 +19,7 @@ _OFF = ("0", "false", "f", "no", "n", "off")
     fix="Leave the dashboard on, and declare a head port named dashboard with its number, 8265.",
     failing="kind: RayJob\nheadContainer: {ports: [{name: web, containerPort: 8265}]}",
     passing="kind: RayJob\nheadContainer: {ports: [{name: dashboard, containerPort: 8265}]}",
+    basis=KUBERAY,
 )
 def dashboard_unreachable(cluster: Cluster) -> Problems:
     head = cluster.head
@@ -26,13 +27,14 @@ def dashboard_unreachable(cluster: Cluster) -> Problems:
         return
     path = (*head.container_path, "ports")
     port = named(head_service(cluster)["spec"]["ports"], "dashboard")
+    is_needed = not only_hosts_pods(cluster.resource)
     if port is None:
-        yield Problem(path, "has no port named dashboard")
+        yield Problem(path, "has no port named dashboard", certain=is_needed)
         return
     call = start_call(head)
-    certain = call.complete and surely_fails(head)
+    certain = is_needed and call.complete and surely_fails(head)
     switch, host = call.settings.get("include-dashboard"), call.settings.get("dashboard-host")
-    if switch and str(switch.value).lower() in _OFF:
+    if switch and not has_dashboard(head):
         message = f"turns off the dashboard, which a {cluster.origin} needs"
         yield Problem(source_path(head, switch.source), message, "Remove it.", certain)
     elif len(head.containers) == 1 and call.complete:  # A proxy beside it may bridge the gap.

@@ -1,11 +1,12 @@
 """The Ray and the Python in a cluster's images."""
 
 from webhook.ray.pods.probes import UNIFIED_HEALTH_SINCE
+from webhook.ray.pods.security import uses_kubernetes_tokens
 from webhook.ray.start.command import keeps_own_command
 from webhook.ray.start.images import format_version, parse_image
 from webhook.ray.start.runtime import runtime_of
 from webhook.ray.views import Cluster, Group
-from webhook.ray.views.version import parse_version
+from webhook.ray.views.version import Version, parse_version
 from webhook.rules.rule import (
     ERROR,
     WARNING,
@@ -15,6 +16,8 @@ from webhook.rules.rule import (
     ray_rule,
     worker_rule,
 )
+
+_PROBES = {"livenessProbe", "readinessProbe"}
 
 
 @worker_rule(
@@ -54,11 +57,31 @@ def image_versions_differ(group: Group) -> Problems:
 def ray_version_differs(cluster: Cluster) -> Problems:
     stated = parse_version(cluster.spec["rayVersion"])
     real = parse_image(cluster.head.container.get("image", "")).ray
-    if stated and real and stated[:2] != real[:2]:
+    if stated and real and (effect := _effect(cluster, stated, real)):
         message = f"is {format_version(stated)}, but the head's image has {format_version(real)}"
-        if real < UNIFIED_HEALTH_SINCE <= stated:
-            message += ", which lacks the endpoint that KubeRay will probe"
-        yield Problem((*cluster.path, "rayVersion"), message)
+        yield Problem((*cluster.path, "rayVersion"), f"{message}, {effect}")
+
+
+def _effect(cluster: Cluster, stated: Version, real: Version) -> str | None:
+    """What KubeRay does differently, for believing rayVersion."""
+    needs = {
+        "token authentication": (cluster.token_auth, (2, 52, 0)),
+        "Kubernetes tokens": (uses_kubernetes_tokens(cluster), (2, 55, 0)),
+        "group priorities": (
+            any(each.spec.get("priority") for each in cluster.workers),
+            (2, 56, 0),
+        ),
+    }
+    for feature, (is_used, since) in needs.items():
+        if is_used and real < since <= stated:
+            return f"which has no {feature}"
+    if cluster.kuberay < (1, 6) or all(each.container.keys() >= _PROBES for each in cluster.groups):
+        return None
+    if real < UNIFIED_HEALTH_SINCE <= stated:
+        return "which lacks the endpoint that KubeRay will probe"
+    if stated < UNIFIED_HEALTH_SINCE <= real:
+        return "so KubeRay probes it with wget, where a plain HTTP probe would do"
+    return None
 
 
 @ray_rule(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from webhook.base import wording
+from webhook.base.findings import SetValue
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown
@@ -79,7 +80,9 @@ def one_of(*allowed: str) -> Check:
     def check(value: str, path: FieldPath) -> tuple[Problem, ...]:
         if value in allowed:
             return ()
-        return (Problem(path, f"{shown(value)} is not supported", wording.one_of(value, allowed)),)
+        edits = tuple(SetValue(path, each) for each in allowed if each.lower() == value.lower())
+        hint = wording.one_of(value, allowed)
+        return (Problem(path, f"{shown(value)} is not supported", hint, edits=edits),)
 
     return check
 

@@ -11,8 +11,9 @@ from webhook.ray.start.launch import (
     launch_of,
     script_index,
 )
-from webhook.ray.start.shell import Command, Ending
+from webhook.ray.start.shell import Command, Ending, in_background
 from webhook.ray.views import Group, labels
+from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, ray_rule
 
 _SERVERS = ("jupyter", "jupyter-lab", "jupyter-notebook", "code-server", "uvicorn", "gunicorn")
@@ -28,6 +29,7 @@ _HOURS = 3600
     fix="Remove the command, or end it with a step that returns.",
     failing="headContainer: {command: [sleep, infinity]}",
     passing="headContainer: {command: [pip, install, pandas]}",
+    basis=KUBERAY,
 )
 def ray_never_starts(group: Group) -> Problems:
     if not (group.has_own_command or overwrites_command(group)):
@@ -37,7 +39,9 @@ def ray_never_starts(group: Group) -> Problems:
     certain = group.gets_pods and not dig(group.container, "lifecycle", "postStart")
     path = command_path(group)
     for index, command in enumerate(launch.before):
-        if (sure := _never_returns(command)) is not None and launch.start:
+        sure = _never_returns(command)
+        if sure is not None and launch.start and not in_background(launch.script.commands, index):
+            sure = sure and command.operator not in ("|", "|&")  # Its reader may end it.
             earlier = launch.before[:index]
             reached = all(is_harmless(each) and each.operator != "||" for each in earlier)
             message = "runs a step that does not return before `ray start`"
@@ -50,8 +54,6 @@ def _never_returns(command: Command) -> bool | None:
     """True if it surely does not, False if it probably does not, and None if it should."""
     words = [word.text or "" for word in command.argv[1:]]
     program = command.program
-    if command.operator == "&":
-        return None
     if command.opener == "while" and program in ("true", ":"):
         return False
     if command.depth:

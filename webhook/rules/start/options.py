@@ -1,7 +1,10 @@
 """The names, values and quoting of `ray start`'s options."""
 
+import json
+
+from webhook.base.findings import Edits, RenameKey, SetValue
 from webhook.base.wording import closest, shown
-from webhook.k8s.quantity import parse_quantity, whole_units
+from webhook.k8s.quantity import UNIT, parse_quantity, whole_units
 from webhook.ray.start.arguments import Fault, Flaw, takes_json
 from webhook.ray.start.call import command_path, source_path, start_call
 from webhook.ray.start.images import format_version
@@ -9,6 +12,7 @@ from webhook.ray.start.launch import GENERATED_COMMAND, Style, launch_of
 from webhook.ray.start.options import is_settled, option_in_any_release, options_of
 from webhook.ray.start.runtime import runtime_of, surely_fails
 from webhook.ray.views import Group
+from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, Problem, Problems, start_rule
 
 _WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false"}
@@ -29,7 +33,34 @@ def _problem(
     if fault.source is None and fault.name:
         message = f"has --{fault.name[:60]}, which {message}"
     certain = sure and fault.certain and surely_fails(group)
-    return Problem(source_path(group, fault.source), message, hint, certain)
+    path = source_path(group, fault.source)
+    return Problem(path, message, hint, certain, edits=_repair(group, fault))
+
+
+def _repair(group: Group, fault: Fault) -> Edits:
+    """Only where the parameter can mean one thing."""
+    key = fault.source
+    if key is None or key not in group.params:
+        return ()
+    path, value = source_path(group, key), group.params[key]
+    if fault.flaw is Flaw.UNKNOWN_OPTION:
+        meant = key.lstrip("-").replace("_", "-").lower()
+        is_free = meant in options_of(runtime_of(group).version) and meant not in group.params
+        return (RenameKey(path, meant),) if is_free else ()
+    if takes_json(key) and _is_misquoted(fault) and "'" not in value and _is_json(value):
+        return (SetValue(path, f"'{value.strip()}'"),)
+    nanos = parse_quantity(value) if fault.flaw is Flaw.WRONG_TYPE else None
+    # `512m` of memory is a slip of its own, and half a CPU may be rounded either way.
+    if nanos and nanos % UNIT == 0 and key in (*_IN_BYTES, "num-cpus", "num-gpus"):
+        return () if key in _IN_BYTES and "m" in value else (SetValue(path, str(nanos // UNIT)),)
+    return ()
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 @start_rule(
@@ -113,6 +144,7 @@ def _out_of_bounds(name: str, value: object) -> tuple[str, str] | None:
     fix="Put the value in single quotes inside the YAML string.",
     failing="""worker: {rayStartParams: {resources: '{"Custom": 1}'}}""",
     passing="""worker: {rayStartParams: {resources: "'{\\"Custom\\": 1}'"}}""",
+    basis=KUBERAY,
 )
 def start_quoting(group: Group) -> Problems:
     style, faults = launch_of(group).style, start_call(group).faults

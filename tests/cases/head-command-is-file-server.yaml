@@ -1,0 +1,48 @@
+# expect: flag
+# rule: ray-never-starts
+# path: spec.headGroupSpec.template.spec.containers[0]
+# why: KubeRay appends ray start to this command, and the server never returns.
+# evidence: ran the command that KubeRay 1.7.0 builds in bash, with stand-ins for the programs
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: demo
+spec:
+  rayVersion: 2.52.0
+  headGroupSpec:
+    rayStartParams: {}
+    template:
+      spec:
+        containers:
+        - name: ray-head
+          image: rayproject/ray:2.52.0
+          resources:
+            requests:
+              cpu: '2'
+              memory: 4Gi
+            limits:
+              cpu: '2'
+              memory: 4Gi
+          command:
+          - python
+          - -m
+          - http.server
+          - '9000'
+  workerGroupSpecs:
+  - groupName: workers
+    replicas: 1
+    minReplicas: 1
+    maxReplicas: 1
+    rayStartParams: {}
+    template:
+      spec:
+        containers:
+        - name: ray-worker
+          image: rayproject/ray:2.52.0
+          resources:
+            requests:
+              cpu: '2'
+              memory: 4Gi
+            limits:
+              cpu: '2'
+              memory: 4Gi

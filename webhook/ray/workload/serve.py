@@ -1,0 +1,86 @@
+"""A RayService's `serveConfigV2`, as KubeRay hands it to Serve."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from webhook.base.memo import once
+from webhook.base.objects import Obj, dig
+from webhook.base.paths import FieldPath
+from webhook.ray.views import Resource
+from webhook.yamlreader import YamlError, read_value
+
+CONFIG_PATH = ("spec", "serveConfigV2")
+DEFAULT_PORT = 8000
+MOST_AUTO_REPLICAS = 100
+
+# What else a section holds, such as `args` or `user_config`, is not Serve's to judge.
+NESTED = {
+    "config": ("applications", "http_options", "grpc_options", "logging_config"),
+    "applications": ("deployments", "runtime_env", "logging_config"),
+    "deployments": ("ray_actor_options", "autoscaling_config", "logging_config"),
+    "ray_actor_options": ("runtime_env",),
+}
+_LISTS = ("applications", "deployments")
+
+
+class Section(NamedTuple):
+    place: str
+    """The key that it stands under, or `config` for the whole."""
+    path: FieldPath
+    fields: Obj
+
+
+@once
+def serve_config(resource: Resource) -> Obj | None:
+    """Empty if there is none; None if the text is no YAML mapping."""
+    try:
+        config = read_value(resource.spec.get("serveConfigV2", ""))
+    except YamlError:
+        return None
+    return {} if config is None else config if isinstance(config, dict) else None
+
+
+def sections(fields: Any, place: str = "config", path: FieldPath = ()) -> Iterator[Section]:
+    if not isinstance(fields, dict):
+        return
+    yield Section(place, path, fields)
+    for key in NESTED.get(place, ()):
+        value = fields.get(key)
+        if key not in _LISTS:
+            yield from sections(value, key, (*path, key))
+        elif isinstance(value, list):
+            for index, entry in enumerate(value):
+                yield from sections(entry, key, (*path, key, index))
+
+
+def only_hosts_pods(resource: Resource) -> bool:
+    """Whether it is a RayService that does not try to deploy anything."""
+    if resource.kind != "RayService" or (config := serve_config(resource)) is None:
+        return False
+    lists = (value for value in config.values() if isinstance(value, list))
+    return not (config.get("applications") or "import_path" in config or any(lists))
+
+
+def http_port(resource: Resource) -> int | None:
+    """None where the config gives no plain number."""
+    port = dig(serve_config(resource), "http_options", "port")
+    return DEFAULT_PORT if port is None else port if type(port) is int else None
+
+
+def as_number(value: Any) -> float | None:
+    """As pydantic reads it, which takes digits in quotes too."""
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def replica_bounds(deployment: Obj) -> tuple[float | None, float | None] | None:
+    """The fewest and the most replicas. None where the application's code decides."""
+    count, scaling = deployment.get("num_replicas"), deployment.get("autoscaling_config")
+    if count not in (None, "auto"):
+        return as_number(count), as_number(count)
+    if not isinstance(scaling, dict) or not scaling:
+        return None
+    most = MOST_AUTO_REPLICAS if count == "auto" else 1
+    return as_number(scaling.get("min_replicas", 1)), as_number(scaling.get("max_replicas", most))

@@ -1,0 +1,119 @@
+"""An author's own probes, against what Ray serves in that pod."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from webhook.base.objects import Obj, dig, named
+from webhook.ray.pods.environment import ray_container
+from webhook.ray.start.call import start_call
+from webhook.ray.start.listening import HEAD_ONLY, USUAL_PORTS, has_dashboard, listening_ports
+from webhook.ray.start.runtime import surely_fails
+from webhook.ray.views import Group
+from webhook.ray.workload.serve import DEFAULT_PORT, http_port, serve_config
+from webhook.rules.rule import ERROR, Problem, Problems, ray_rule
+
+_PROBES = ("startupProbe", "readinessProbe", "livenessProbe")
+_LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0):([0-9]{1,5})\b(/[-\w/]*)?")
+_HAS_A_CHOICE = re.compile(r"\|\||\bif\b|!|;")
+_SERVED_BY = {
+    "/api/local_raylet_healthz": "dashboard-agent-listen-port",
+    "/api/healthz": "dashboard-agent-listen-port",
+    "/api/gcs_healthz": "dashboard-port",
+    "/api/version": "dashboard-port",
+}
+_SERVE_PATHS = ("/-/healthz", "/-/routes")
+_ON_A_WORKER = "Remove the probe to get KubeRay's own, which asks the worker's agent."
+
+
+class _Target(NamedTuple):
+    port: int
+    path: str
+    certain: bool
+
+
+@ray_rule(
+    "probe-cannot-pass",
+    ERROR,
+    reason="KubeRay leaves an author's probe as it is. One that asks a port where Ray does not "
+    "listen keeps the pod unready, or kills it. And KubeRay starts Serve only on a ready head.",
+    fix="Remove the probe to get KubeRay's own, which follows rayStartParams.",
+    failing="workerContainer: {readinessProbe: {httpGet: {path: /api/gcs_healthz, port: 8265}}}",
+    passing="workerContainer: {readinessProbe: {tcpSocket: {port: 52365}}}",
+    when=_PROBES,
+)
+def probe_cannot_pass(group: Group) -> Problems:
+    if not start_call(group).complete or group.pod_spec.get("hostNetwork"):
+        return
+    # Anything else in the pod may listen on any port.
+    is_alone = len(group.containers) == 1 and not (
+        group.has_own_command
+        or dig(group.container, "lifecycle", "postStart")
+        or any("restartPolicy" in each for each in group.pod_spec.get("initContainers", ()))
+    )
+    for field in filter(group.container.__contains__, _PROBES):
+        for target in _targets(group.container[field], group):
+            if problem := _for_serve(target, field, group) or _for_ray(target, group):
+                certain = problem.certain and target.certain and is_alone and surely_fails(group)
+                yield problem._replace(path=(*group.container_path, field), certain=certain)
+                break
+
+
+def _targets(probe: Obj, group: Group) -> Iterator[_Target]:
+    action = probe.get("httpGet") or probe.get("tcpSocket")
+    if action and not action.get("host"):
+        port = action.get("port")
+        if isinstance(port, str):
+            port = dig(named(ray_container(group).get("ports"), port), "containerPort")
+        if port:
+            yield _Target(port, "/" + action.get("path", "").strip("/"), certain=True)
+    command = " ".join(dig(probe, "exec", "command") or ())
+    if not _HAS_A_CHOICE.search(command):
+        for match in _LOCAL.finditer(command):
+            yield _Target(int(match[1]), (match[2] or "").rstrip("/"), certain=False)
+
+
+def _for_ray(target: _Target, group: Group) -> Problem | None:
+    ports = listening_ports(group)
+    usual = next((name for name, port in USUAL_PORTS.items() if port == target.port), None)
+    option = _SERVED_BY.get(target.path) if len(group.containers) == 1 or usual else None
+    if option is None:
+        open_here = (port for name, port in ports.items() if group.is_head or name not in HEAD_ONLY)
+        option = None if target.port in open_here else usual
+    if option is None or (option == "dashboard-agent-listen-port" and target.port == _serve(group)):
+        return None
+    asks = f"asks port {target.port}"
+    if option in HEAD_ONLY and not group.is_head:
+        return Problem((), f"{asks} for {HEAD_ONLY[option]}, which only the head has", _ON_A_WORKER)
+    if option == "dashboard-port" and not has_dashboard(group):
+        return Problem((), f"{asks} for the dashboard, which is turned off", certain=False)
+    if (real := ports.get(option)) and real != target.port:
+        # An application of the author's may have a path of the same name on a port of its own.
+        is_rays = target.port in (USUAL_PORTS[option], *ports.values())
+        return Problem((), f"{asks}, but Ray's {option} is {real}", f"Probe port {real}.", is_rays)
+    return None
+
+
+def _serve(group: Group) -> int | None:
+    resource = group.cluster.resource
+    return http_port(resource) if resource.kind == "RayService" else DEFAULT_PORT
+
+
+def _for_serve(target: _Target, field: str, group: Group) -> Problem | None:
+    resource, port = group.cluster.resource, _serve(group)
+    if resource.kind != "RayService" or not port:
+        return None
+    is_serves = target.path in _SERVE_PATHS
+    if not is_serves and (target.port not in (port, DEFAULT_PORT) or len(group.containers) > 1):
+        return None
+    if group.is_head and field != "livenessProbe":
+        message = "waits for Serve, which KubeRay starts only once the head is ready"
+        return Problem((), message, certain=False)  # Someone may deploy by hand.
+    if target.port != port:
+        message = f"asks port {target.port}, but Serve listens on {port}"
+        return Problem((), message, f"Probe port {port}.", certain=False)
+    location = dig(serve_config(resource), "proxy_location")
+    if location == "Disabled" or (location == "HeadOnly" and not group.is_head):
+        message = f"asks for Serve's proxy, which this pod lacks under proxy_location: {location}"
+        return Problem((), message, "Probe the agent, on port 52365.", certain=False)
+    return None

@@ -1,0 +1,124 @@
+"""A file that is still waiting for `envsubst`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from webhook.base.findings import Finding
+from webhook.base.objects import Obj
+from webhook.base.paths import FieldPath
+from webhook.ray.schema import normalise
+from webhook.ray.workload.serve import CONFIG_PATH
+from webhook.rules.offline.written import Written, written_rule
+from webhook.rules.rule import ERROR, Problem, Problems
+from webhook.yamlreader import YamlError, read_value
+
+_VARIABLE = re.compile(r"\$(?:\{([A-Za-z_]\w*)[}:=-]|([A-Za-z_]\w*))", re.ASCII)
+# Under these keys a shell, the kubelet, a driver or Ray may give `$` a meaning of its own.
+_AT_RUN_TIME = frozenset(
+    """annotations args command entrypoint entrypointResources env_vars headServiceAnnotations
+    httpGet managedFields options pip rayStartParams runtimeEnvYAML status subPathExpr user_config
+    uv value volumeAttributes conda""".split()
+)
+_ENVIRONMENT = frozenset({"value", "env_vars", "runtimeEnvYAML"})
+_RAYS_OR_THE_IMAGES = re.compile(r"^(?:HOME|(?:PYTHON|LD_LIBRARY_)?PATH|RAY_RUNTIME_ENV_\w+)$")
+# These judge sizes and variables, which are not known yet.
+_MOOT = (
+    "entrypoint-does-not-fit",
+    "replica-does-not-fit",
+    "replicas-exceed-cluster",
+    "submitter-expands-variable",
+)
+_MOST_NAMED = 20
+
+
+class Blank(NamedTuple):
+    path: FieldPath
+    """It runs on into serveConfigV2."""
+    name: str
+
+
+def blanks_in(obj: Obj) -> list[Blank]:
+    """Each variable in a place where nothing in the cluster would fill it in."""
+    return list(_blanks(obj, (), _AT_RUN_TIME))
+
+
+def _blanks(value: Any, path: FieldPath, skipped: frozenset[str]) -> Iterator[Blank]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if "$" in key:
+                yield from _blanks(key, (*path, key), skipped)
+            if key not in skipped and (not isinstance(inner, str) or "$" in inner):
+                yield from _blanks(inner, (*path, key), skipped)
+    elif isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from _blanks(inner, (*path, index), skipped)
+    elif isinstance(value, str) and path == CONFIG_PATH:
+        try:
+            config = read_value(value)
+        except YamlError:
+            return
+        yield from _blanks(config, path, skipped) if isinstance(config, dict) else ()
+    elif isinstance(value, str):
+        yield from (Blank(path, match[1] or match[2]) for match in _VARIABLE.finditer(value))
+
+
+def describe(templates: list[Obj]) -> str:
+    """Once a file is known to be a template, its environment's variables are blanks too."""
+    sure = [blank.name for obj in templates for blank in blanks_in(obj)]
+    wider = (blank for obj in templates for blank in _blanks(obj, (), _AT_RUN_TIME - _ENVIRONMENT))
+    likely = [name for _, name in wider if name.isupper() and not _RAYS_OR_THE_IMAGES.search(name)]
+    names = [f"${name[:60]}" for name in dict.fromkeys(sure + likely)]
+    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return f"is not filled in: the file needs envsubst for {', '.join(names[:_MOST_NAMED])}{more}"
+
+
+@written_rule(
+    "unfilled-variable",
+    ERROR,
+    reason="Neither kubectl nor KubeRay fills in a `$VARIABLE`. A file gets this one finding in "
+    "place of all that its variables cause. It only warns where the API server would store the "
+    "resource, or where the variable is the namespace, which Kustomize may set.",
+    fix="Check what you will apply, as in `envsubst < FILE | raygate check -`.",
+    failing="worker: {replicas: $WORKERS}",
+    passing="workerContainer: {args: [echo $HOSTNAME]}",
+)
+def unfilled_variable(written: Written) -> Problems:
+    obj = written.document.value
+    if not (blanks := blanks_in(obj)):
+        return
+    malformed = {fault.path for fault in normalise(obj | {"kind": written.resource.kind})[1]}
+    refused = [
+        blank
+        for blank in blanks
+        if blank.path in malformed
+        or (blank.path[0] == "metadata" and "namespace" not in blank.path)
+    ]
+    path = (refused or blanks)[0].path
+    field = CONFIG_PATH if path[:2] == CONFIG_PATH else path
+    yield Problem(field, describe([obj]), certain=bool(refused), inside=path[len(field) :])
+
+
+def without_effects(findings: list[Finding], obj: Obj) -> list[Finding]:
+    """Leaves out what may come of the variables alone."""
+    if not findings or not (blanks := blanks_in(obj)):
+        return findings
+    # A rule may blame what holds the value, such as `resources` for `limits.cpu`.
+    places = {blank.path for blank in blanks}
+    places |= {path[:-up] for path in places for up in (1, 2) if len(path) - up > 4}
+
+    def is_effect(finding: Finding) -> bool:
+        if finding.rule in _MOOT or finding.path + finding.inside in places:
+            return True
+        return "rayStartParams" in finding.path[-2:-1] and "$" in str(_at(obj, finding.path))
+
+    return [each for each in findings if each.rule == unfilled_variable.name or not is_effect(each)]
+
+
+def _at(value: Any, path: FieldPath) -> Any:
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value

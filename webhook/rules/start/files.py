@@ -1,0 +1,114 @@
+"""The folders that Ray needs: its own installation, and one for its sockets."""
+
+from pathlib import PurePosixPath
+
+from webhook.base.objects import Obj, named
+from webhook.base.paths import FieldPath
+from webhook.ray.pods.templates import Container
+from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.images import parse_image
+from webhook.ray.start.runtime import runtime_of, surely_fails
+from webhook.ray.views import Cluster, Group
+from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, container_rule
+
+_LONGEST_SOCKET_PATH = 107
+# With a process ID of one digit, so that no path is shorter.
+_SESSION = "/session_2000-01-01_00-00-00_000000_1/sockets/"
+_ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}plasma_store")
+# The dashboard's sockets have longer names, and the ID usually has more digits.
+_SAFE_ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}dash_MetricsHead") - 2
+_WORKERS_CHOOSE_SINCE = (2, 55, 0)
+
+_INSTALLATION = PurePosixPath("/home/ray/anaconda3")
+_NEEDED = (_INSTALLATION / "bin", _INSTALLATION / "lib")
+_NEVER_HOLDS_RAY = {"emptyDir", "configMap", "secret", "projected", "downwardAPI"}
+_SCRATCH = "headPod: {volumes: [{name: scratch, emptyDir: {}}]}\n"
+
+
+@cluster_rule(
+    "temp-dir-too-long",
+    ERROR,
+    reason=f"Ray makes its sockets deep inside its temporary folder, and a socket's path may have "
+    f"{_LONGEST_SOCKET_PATH} bytes. That leaves at most {_ROOM} for the folder.",
+    fix=f"Use a folder of at most {_SAFE_ROOM} bytes; mount the volume at a shorter path.",
+    failing="head: {rayStartParams: "
+    "{temp-dir: /mnt/scratch/recommendations/nightly-training/ray-temp}}",
+    passing="head: {rayStartParams: {temp-dir: /mnt/scratch/ray}}",
+)
+def temp_dir_too_long(cluster: Cluster) -> Problems:
+    for group in cluster.groups:
+        if not (group.params or group.env or group.has_own_command):
+            continue
+        folder, path = _temp_dir(group)
+        if (length := len(folder.rstrip("/").encode(errors="replace"))) <= _SAFE_ROOM:
+            continue
+        call = start_call(group)
+        if length > _ROOM and "plasma-store-socket-name" not in call.settings:
+            message = f"makes a folder of {length} bytes, too long for Ray's sockets"
+            is_final = path[-1] != "value" or not group.has_own_command
+            yield Problem(path, message, certain=call.complete and is_final and surely_fails(group))
+        elif group.is_head:
+            message = f"makes a folder of {length} bytes, likely too long for the dashboard"
+            yield Problem(path, message, certain=False)
+
+
+def _temp_dir(group: Group) -> tuple[str, FieldPath]:
+    """Empty where the author chooses none that Ray heeds, or it is only known at run time."""
+    if "temp-dir" in group.params or group.has_own_command:
+        setting = start_call(group).settings.get("temp-dir")
+        if setting and (group.is_head or runtime_of(group).version >= _WORKERS_CHOOSE_SINCE):
+            return setting.value or "", source_path(group, setting.source)
+    for name in ("RAY_TMPDIR", "TMPDIR") if group.is_head else ():
+        if entry := group.env.get(name):
+            parent, index = entry.get("value", "$"), group.container["env"].index(entry)
+            folder = "" if "$" in parent else f"{parent.rstrip('/')}/ray"
+            return folder, (*group.container_path, "env", index, "value")
+    return "", ()
+
+
+@container_rule(
+    "mount-hides-ray",
+    ERROR,
+    reason=f"Ray's images keep Python and Ray in {_INSTALLATION}. A volume over that folder hides "
+    "them, unless someone has copied them into it.",
+    fix="Mount the volume beside it, such as at /home/ray/data.",
+    failing=_SCRATCH + "headContainer: {volumeMounts: [{name: scratch, mountPath: /home/ray}]}",
+    passing=_SCRATCH
+    + "headContainer: {volumeMounts: [{name: scratch, mountPath: /home/ray/data}]}",
+    when=["volumeMounts"],
+)
+def mount_hides_ray(container: Container) -> Problems:
+    for index, mount in enumerate(container.spec["volumeMounts"]):
+        folder = mount.get("mountPath", "")
+        covers = "home" in folder and any(each.is_relative_to(folder) for each in _NEEDED)
+        if covers and _runs_official_ray(container) and not _is_filled(mount, container):
+            path = (*container.path, "volumeMounts", index)
+            message = f"covers {_INSTALLATION}, where the image has Ray"
+            yield Problem(path, message, certain=_surely_lacks_ray(mount, container))
+
+
+def _runs_official_ray(container: Container) -> bool:
+    group, image = container.template.group, container.spec.get("image", "")
+    if container.role == "options" and group:
+        image = image or group.container.get("image", "")
+    elif container.path[-2:] != ("containers", 0):
+        return False
+    return parse_image(image).official
+
+
+def _is_filled(mount: Obj, container: Container) -> bool:
+    """Whether an init container has the volume somewhere else, and so can copy Ray into it."""
+    return any(
+        other.get("name") == mount.get("name") and other.get("mountPath") != mount["mountPath"]
+        for each in container.template.spec.get("initContainers", ())
+        for other in each.get("volumeMounts", ())
+    )
+
+
+def _surely_lacks_ray(mount: Obj, container: Container) -> bool:
+    template, group = container.template, container.template.group
+    volume = named(template.spec.get("volumes"), mount.get("name", "")) or {}
+    if not group or container.role == "options" or "initContainers" in template.spec:
+        return False
+    is_plain = len(group.containers) == 1 and not group.has_own_command
+    return bool(volume.keys() & _NEVER_HOLDS_RAY) and is_plain and surely_fails(group)

@@ -1,0 +1,146 @@
+"""What a job or a service asks for, against what its cluster can give."""
+
+from collections import Counter
+from math import inf
+
+from webhook.base.paths import FieldPath
+from webhook.k8s.quantity import UNIT, format_quantity
+from webhook.ray.views import Cluster, Job, Resource
+from webhook.ray.workload.capacity import capacity_of, offer_of
+from webhook.ray.workload.demand import (
+    JOB_FIELDS,
+    Amounts,
+    Need,
+    exceeds,
+    needs_of,
+    room_for,
+    total_of,
+)
+from webhook.ray.workload.serve import CONFIG_PATH, serve_config
+from webhook.rules.rule import WARNING, Problem, Problems, job_rule, service_rule
+from webhook.rules.workload.embedded import in_text
+from webhook.rules.workload.examples import deploying
+
+
+def _amount(name: str, amount: float) -> str:
+    if name == "memory":
+        return f"{format_quantity(int(amount) * UNIT, name)} of memory"
+    return f"{amount:g} {name[:60]}"
+
+
+def _unfit(path: FieldPath, amounts: Amounts, cluster: Cluster) -> tuple[str, Problem] | None:
+    """If no pod has room: the resource to blame, and why."""
+    offers = [offer_of(group) for group in cluster.groups]
+    if any(room_for(amounts, offer) for offer in offers):
+        return None
+    for name, amount in amounts.items():
+        if exceeds(amount, most := max(offer.amount(name) for offer in offers)):
+            there = f"none has more than {_amount(name, most)}" if most else "no pod has any"
+            return name, Problem(path, f"asks for {_amount(name, amount)} on one pod, but {there}")
+    asked = " and ".join(_amount(*each) for each in amounts.items())
+    return next(iter(amounts)), Problem(path, f"asks for {asked}, which no one pod has together")
+
+
+@job_rule(
+    "entrypoint-does-not-fit",
+    WARNING,
+    reason="A job's driver reserves entrypointNumCpus, entrypointNumGpus and entrypointResources "
+    "on one pod. If no pod can have them, the job stays pending until it times out.",
+    fix="Ask for less: these are for the driver alone, not for its tasks.",
+    failing="kind: RayJob\njob: {entrypointNumCpus: 4}",
+    passing="kind: RayJob\njob: {entrypointNumCpus: 1}",
+    when=[*JOB_FIELDS.values(), "entrypointResources"],
+)
+def entrypoint_does_not_fit(job: Job) -> Problems:
+    cluster = job.resource.cluster
+    if not cluster or not cluster.is_created:
+        return
+    for need in needs_of(job.resource):
+        amounts = need.total
+        name, problem = _unfit((), amounts, cluster) or (next(iter(amounts)), None)
+        if not problem and not _room(need, cluster):
+            problem = Problem((), "fits only in a group that gets no pods", "Give it a replica.")
+        if problem:
+            yield problem._replace(path=(*job.path, JOB_FIELDS.get(name, "entrypointResources")))
+
+
+@service_rule(
+    "replica-does-not-fit",
+    WARNING,
+    reason="A replica, or each bundle of its placement group, must fit on one pod. Ray counts "
+    "what `ray start` is told: a head with num-cpus 0 has no CPU. Serve waits for ever otherwise.",
+    fix="Ask for less, or add a worker group whose pods are large enough.",
+    failing=deploying("ray_actor_options: {num_cpus: 3}"),
+    passing=deploying("ray_actor_options: {num_cpus: 2}"),
+    when=["serveConfigV2"],
+)
+def replica_does_not_fit(resource: Resource) -> Problems:
+    if cluster := resource.cluster:
+        problems = (each for need in needs_of(resource) for each in _misfits(need, cluster))
+        yield from in_text(CONFIG_PATH, serve_config(resource), problems)
+
+
+def _misfits(need: Need, cluster: Cluster) -> Problems:
+    """Of bundles that are alike, only the first."""
+    for path, amounts, _ in _shapes(need) if need.most != 0 else ():
+        if unfit := _unfit(path, amounts, cluster):
+            yield unfit[1]
+
+
+def _shapes(need: Need) -> list[tuple[FieldPath, Amounts, int]]:
+    counts = Counter(frozenset(amounts.items()) for _, amounts in need.parts)
+    return [
+        (path, amounts, count)
+        for path, amounts in need.parts
+        if (count := counts.pop(frozenset(amounts.items()), 0))
+    ]
+
+
+def _room(need: Need, cluster: Cluster) -> float:
+    """An upper bound on its replicas, if it had the cluster at its largest to itself."""
+    groups = [group for group in cluster.groups if group.ceiling]
+    pods = sum(group.ceiling for group in groups)
+    room = pods * need.per_node if pods >= len(need.parts) or not need.apart else 0
+    for _, amounts, count in _shapes(need):
+        fits = [(each.ceiling, room_for(amounts, offer_of(each))) for each in groups]
+        slots = sum(ceiling * min(on_one, need.per_node) for ceiling, on_one in fits)
+        if need.apart and sum(ceiling for ceiling, on_one in fits if on_one) < count:
+            slots = 0
+        room = min(room, slots // count if slots < inf else inf)
+    return room
+
+
+@service_rule(
+    "replicas-exceed-cluster",
+    WARNING,
+    reason="An application runs only once every deployment has its minimum of replicas. If the "
+    "cluster at its largest cannot hold them, the service never becomes ready.",
+    fix="Lower the replicas, or let the cluster grow. `raygate plan` shows both sides.",
+    failing=deploying("num_replicas: 5\nray_actor_options: {num_cpus: 1}"),
+    passing=deploying("num_replicas: 4\nray_actor_options: {num_cpus: 1}"),
+    when=["serveConfigV2"],
+)
+def replicas_exceed_cluster(resource: Resource) -> Problems:
+    if cluster := resource.cluster:
+        yield from in_text(CONFIG_PATH, serve_config(resource), _excess(cluster))
+
+
+def _excess(cluster: Cluster) -> Problems:
+    """First each deployment alone, then those that are left, together."""
+    rest = []
+    for need in needs_of(cluster.resource):
+        if not need.least or any(_misfits(need, cluster)):
+            continue
+        if (room := _room(need, cluster)) < need.least:
+            replicas = f"{need.least} replica{'s' * (need.least > 1)}"
+            yield Problem(need.path, f"needs {replicas}, but the cluster has room for {room:g}")
+        else:
+            rest.append(need)
+    for name, wanted in total_of(rest, [need.least or 0 for need in rest]).items():
+        if exceeds(wanted, there := capacity_of(cluster, name)):
+            yield Problem(
+                ("applications",),
+                f"need {_amount(name, wanted)} for their fewest replicas, "
+                f"but the cluster has at most {_amount(name, there)}",
+                about=name,
+            )
