@@ -88,15 +88,23 @@ def test_a_slip_is_marked_and_mended(write, slip):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
         lambda text: text.encode("latin-1"),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.rstrip().encode(),
         lambda text: f"a: [\n---\n{text}--- # next\n{text}".encode(),
         lambda text: ("items:\n- " + text.replace("\n", "\n  ") + "\nkind: List\n").encode(),
         lambda text: ("kind: AppWrapper\nspec:\n  " + text.replace("\n", "\n  ")).encode(),
     ],
-    ids=["windows", "utf-16", "latin-1", "no-final-newline", "stream", "list", "wrapped"],
+    ids=["windows", "utf-16", "latin-1", "cr", "no-final-newline", "stream", "list", "wrapped"],
 )
 def test_every_other_byte_stays(write, saved):
     assert fixed(write, saved(slipped())) == saved(CLEAN)
+
+
+def test_what_a_misspelt_key_hid_is_mended_with_it(write):
+    text = slipped(slips=["maxReplicas: 3", '"8Gi"']).replace(
+        "workerGroupSpecs", "workergroupspecs"
+    )
+    assert fixed(write, text).decode() == CLEAN
 
 
 @pytest.mark.parametrize("indent", [None, 2])

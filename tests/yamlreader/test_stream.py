@@ -91,6 +91,7 @@ REFUSALS = {
     "helm-condition": ("{{- if .Values.a }}\na: 1\n{{- end }}\n", 1, "unrendered Helm template"),
     "quoted-braces": ("a: '{{ b }}'\n- c\n", 2, "invalid YAML"),
     "merge-conflict": ("a: 1\n<<<<<<< HEAD\nb: 1\n=======\n", 2, "merge conflict"),
+    "slash-comment": ('// note\n{\n"a": 1}', 1, "// comment"),
     "binary": ("a: 1\n\0", 2, "control characters"),
     "json": ('{\n"a": 1\n"b": 2}', 3, "invalid JSON: Expecting ','"),
     "deep-yaml": ("a: " + "[" * 100_000, 1, "nest"),

@@ -10,6 +10,7 @@ from webhook.base.memo import once
 from webhook.base.paths import FieldPath
 from webhook.yamlreader import Document, decode
 from webhook.yamlreader.document import Position
+from webhook.yamlreader.rewrite import lines_of
 from webhook.yamlreader.strings import position_in
 
 STDIN = "-"
@@ -55,7 +56,7 @@ class File:
 
     @once
     def lines(self) -> list[str]:
-        return self.text.split("\n")
+        return lines_of(self.text)
 
     def line(self, number: int) -> str:
         index = number - self.first_line
@@ -67,7 +68,7 @@ class File:
 
     def place_at(self, position: Position) -> Place:
         line = self.line(position.line)
-        column = position.column or len(line) - len(line.lstrip()) + 1
+        column = position.column or len(line) - len(line.lstrip(" ")) + 1
         excerpt = text if len(text := line.strip()) <= _LONGEST_EXCERPT else ""
         return Place(self.name, position.line, column, excerpt)
 

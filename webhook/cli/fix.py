@@ -97,7 +97,7 @@ def _one_round(name: str, data: bytes, checker: Checker) -> tuple[bytes, int]:
     splices, expected, repairs = [], [], 0
     for manifest in _manifests(name, data):
         findings = checker.admit(manifest).verdict.findings if meant_kind(manifest.obj) else []
-        here = [splice for each in findings for splice in splices_of(manifest, each.finding)]
+        here = splices_of(manifest, tuple(edit for each in findings for edit in each.finding.edits))
         repairs += sum(bool(each.finding.edits) for each in findings)
         expected.append(edited(manifest.obj, (each.edit for each in here)))
         splices += here

@@ -16,7 +16,7 @@ from webhook.cli.formats import text
 from webhook.cli.inputs import Given, gather, remembered
 from webhook.cli.manifests import Inputs, Manifest
 from webhook.cli.options import Command, kuberay_version_option, policy_options
-from webhook.cli.policy_file import PolicyFileError, load_policy
+from webhook.cli.policy_file import policy_or_exit
 from webhook.cli.report import Report
 from webhook.cli.run import Run
 from webhook.cli.terminal import Screen, printable
@@ -128,7 +128,7 @@ def prepare(
     reads_stdin = (options.paths, options.old, options.crd, [str(options.policy_file)])
     if sum(STDIN in each for each in reads_stdin) > 1:
         raise click.UsageError("standard input can be read only once")
-    policy = _policy(options.policy_file) if options.policy_file else policy or Policy()
+    policy = policy_or_exit(options.policy_file) if options.policy_file else policy or Policy()
     crds = [each for path in options.crd for each in _ray_crds(path)] or crds
     versions = Versions(options.kuberay_version, installed_version(crds))
     policy = policy.overridden(
@@ -172,14 +172,6 @@ def _gather(paths: Sequence[str], options: Options) -> Given:
         return Given([], [])
     build_in = (options.namespace or "default") if options.build else None
     return gather(paths, options.exclude, force_exclude=options.force_exclude, build_in=build_in)
-
-
-def _policy(file: Path) -> Policy:
-    try:
-        return load_policy(file)
-    except PolicyFileError as error:
-        Screen(sys.stderr).write(str(error))
-        sys.exit(2)
 
 
 def _ray_crds(path: str) -> list[Obj]:

@@ -1,11 +1,12 @@
 """Reads the file behind `--policy`: a Policy, or the ConfigMap that holds one."""
 
+import sys
 from os import PathLike, fspath
 
 from webhook.base.paths import render_path
 from webhook.cli.files import File, Unreadable, read_file
 from webhook.cli.manifests import Manifest, is_policy, manifests_in
-from webhook.cli.terminal import printable
+from webhook.cli.terminal import Screen, printable
 from webhook.policy import Policy
 from webhook.rules.catalogue import BUILT_IN
 
@@ -38,6 +39,14 @@ def load_policy(path: str | PathLike[str]) -> Policy:
             for at, message in problems
         )
     )
+
+
+def policy_or_exit(path: str | PathLike[str]) -> Policy:
+    try:
+        return load_policy(path)
+    except PolicyFileError as error:
+        Screen(sys.stderr).write(str(error))
+        sys.exit(2)
 
 
 def _only_policy(file: File) -> Manifest:

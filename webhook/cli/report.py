@@ -45,7 +45,7 @@ def locate(manifest: Manifest, findings: Iterable[Finding]) -> list[Located]:
 
 
 def _in_order(findings: Iterable[Located]) -> list[Located]:
-    return sorted(findings, key=lambda each: (each.place.file, each.line))
+    return sorted(findings, key=lambda each: each.place)
 
 
 class Verdict(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[][{}\n]|[^][{}\s,:"]++')
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[][{}\n]|\r\n?|[^][{}\s,:"]++')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENDS = {"}": yaml.MappingEndEvent(), "]": yaml.SequenceEndEvent()}
 
@@ -22,7 +22,7 @@ def json_events(text: str, start: int, end: int, line_start: int) -> Iterator[ya
     line = 0
     for match in _TOKEN.finditer(text, start, end):
         token = match[0]
-        if token == "\n":
+        if token[0] in "\r\n":
             line, line_start = line + 1, match.end()
             continue
         if token in _ENDS:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable
+from io import StringIO
 from typing import Any, NamedTuple
 
 from yaml import ScalarEvent
@@ -50,11 +51,16 @@ def splice_for(
     return Splice(line, mark.column, old, _spelt(edit.value, event.style), edit)
 
 
+def lines_of(text: str) -> list[str]:
+    """Each with its own ending."""
+    return StringIO(text, newline="").readlines()
+
+
 def spliced(text: str, splices: Iterable[Splice]) -> str:
-    lines = text.split("\n")
+    lines = lines_of(text)
     for line, column, old, new, _ in sorted(splices, key=lambda each: each[:2], reverse=True):
         lines[line - 1] = lines[line - 1][:column] + lines[line - 1][column:].replace(old, new, 1)
-    return "\n".join(lines)
+    return "".join(lines)
 
 
 def edited(value: Any, edits: Iterable[SetValue | RenameKey]) -> Any:

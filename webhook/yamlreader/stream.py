@@ -20,6 +20,7 @@ _TEMPLATE_ACTION = re.compile(r"^[^\"'#\n]*?\{\{", re.MULTILINE)
 _TAB_INDENT = re.compile(r" *\t")
 _CODE_FENCE = re.compile(r"^```", re.MULTILINE)
 _ODD_SPACE = re.compile(r"^[- ]*+(?:[\w./-]++:)?[\xa0\u202f\u3000]", re.MULTILINE)
+_SLASH_COMMENT = re.compile(r"^ *//", re.MULTILINE)
 _MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
@@ -149,6 +150,7 @@ def _with_likely_cause(error: YamlError, text: str, first_line: int) -> YamlErro
     for pattern, cause in (
         (_MERGE_CONFLICT, "this is an unresolved merge conflict"),
         (_CODE_FENCE, "this is a Markdown code fence; remove the ``` lines"),
+        (_SLASH_COMMENT, "this is a // comment, which neither JSON nor YAML has; remove it"),
         (_ODD_SPACE, "this line has a no-break space, as web pages do; use a plain one"),
         (
             _TEMPLATE_ACTION,

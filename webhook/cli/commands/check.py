@@ -2,14 +2,17 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
+from webhook.cli.cluster_options import cluster_options
 from webhook.cli.files import STDIN
 from webhook.cli.fix import fix_all, write_diffs
 from webhook.cli.formats import FORMATS, write_report
 from webhook.cli.offline import Options, offline_options, prepare, write_aside, write_unreadable
+from webhook.cli.report import Report
 from webhook.cli.terminal import Screen
 
 
@@ -19,11 +22,21 @@ from webhook.cli.terminal import Screen
 @click.option("--require-resources", is_flag=True, help="Fail if there is no Ray resource.")
 @click.option("--fix", is_flag=True, help="Mend in place what has exactly one right repair.")
 @click.option("--diff", is_flag=True, help="Print those repairs as a patch, and write nothing.")
+@click.option("--live", is_flag=True, help="Also warn of what the cluster lacks. Changes nothing.")
+@cluster_options
 @click.option(
     "--format", "format_name", type=click.Choice(FORMATS), default="text", show_default=True
 )
 def check(
-    strict: bool, require_resources: bool, fix: bool, diff: bool, format_name: str, **inputs: Any
+    strict: bool,
+    require_resources: bool,
+    fix: bool,
+    diff: bool,
+    live: bool,
+    kubeconfig: Path | None,
+    context: str | None,
+    format_name: str,
+    **inputs: Any,
 ) -> None:
     """Give the webhook's verdict on manifests, offline.
 
@@ -32,6 +45,26 @@ def check(
     not be read.
     """
     options = Options(**inputs)
+    if (kubeconfig or context) and not live:
+        raise click.UsageError("--kubeconfig and --context need --live")
+    if live and (fix or diff):
+        raise click.UsageError("--live has nothing to mend; run --fix or --diff without it")
+    if live:
+        from webhook.cli.live import live_report  # The client is slow to import.
+
+        report = live_report(options, kubeconfig, context)
+    else:
+        report = _offline_report(options, fix, diff)
+    report = replace(report, strict=strict, requires_resources=require_resources)
+    write_unreadable(report)
+    if diff:
+        write_aside(report)
+    else:
+        write_report(report, format_name, Screen(sys.stdout))
+    sys.exit(report.exit_code)
+
+
+def _offline_report(options: Options, fix: bool, diff: bool) -> Report:
     if fix and not diff and STDIN in options.paths:
         raise click.UsageError("--fix cannot write to standard input; use --diff")
     run = prepare(options)
@@ -39,10 +72,4 @@ def check(
         write_diffs(run)
     elif fix:
         run = fix_all(run)
-    report = replace(run.report(), strict=strict, requires_resources=require_resources)
-    write_unreadable(report)
-    if diff:
-        write_aside(report)
-    else:
-        write_report(report, format_name, Screen(sys.stdout))
-    sys.exit(report.exit_code)
+    return run.report()
