@@ -21,6 +21,7 @@ from webhook.ray.schema import Normaliser, normalise, unknown_fields
 from webhook.ray.schema.installed import as_installed
 from webhook.ray.views import API_GROUP, Resource, labels
 from webhook.rules.catalogue import BUILT_IN
+from webhook.rules.offline.unfilled import without_effects
 from webhook.rules.offline.written import (
     Written,
     WrittenPolicy,
@@ -114,7 +115,7 @@ class Checker:
         reviewed = admission.validate(request._replace(obj=obj), rules_for(settings))
         if settings.mode == "audit":  # The webhook then denies nothing, so neither does this.
             reviewed = [as_warning(each, _IN_AUDIT_MODE) for each in reviewed]
-        return obj, _without_echoes(findings + reviewed)
+        return obj, without_effects(_without_echoes(findings + reviewed), manifest.obj)
 
     def _identity(self, manifest: Manifest) -> Identity:
         namespace = manifest.namespace or self._namespace

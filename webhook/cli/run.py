@@ -15,8 +15,10 @@ from webhook.cli.pieces import in_pieces
 from webhook.cli.report import Report, Verdict, without_repeats
 from webhook.cli.repository.walk import Skipped
 from webhook.cli.terminal import count, some_of, with_progress
+from webhook.cli.unfilled import verdicts_of_file
 from webhook.policy import Policy
 from webhook.policyfile.custom import rules_for
+from webhook.rules.offline.unfilled import unfilled_variable
 from webhook.rules.offline.written import meant_kind
 
 _NAME_LABEL = "kubernetes.io/metadata.name"
@@ -121,6 +123,7 @@ def _deciding(policy: Policy, namespace: str) -> set[str]:
 
 def _judge(checker: Checker, keeps: bool, source: Source) -> Outcome:
     outcome = Outcome()
+    unfilled: dict[int, Admitted] = {}
     for entry in entries_of(source):
         if isinstance(entry, Unreadable):
             outcome.unreadable.append(entry)
@@ -128,6 +131,10 @@ def _judge(checker: Checker, keeps: bool, source: Source) -> Outcome:
             outcome.skipped_files.append(entry)
         elif meant_kind(entry.obj):
             admitted = checker.admit(entry)
+            if any(
+                each.finding.rule == unfilled_variable.name for each in admitted.verdict.findings
+            ):
+                unfilled[len(outcome.resources)] = admitted
             outcome.resources.append(admitted.verdict)
             outcome.admitted += [admitted] * keeps
         elif is_policy(entry):
@@ -135,4 +142,6 @@ def _judge(checker: Checker, keeps: bool, source: Source) -> Outcome:
         else:
             outcome.skipped += not entry.holds_others
             outcome.others += [entry] * keeps
+    for index, verdict in zip(unfilled, verdicts_of_file(list(unfilled.values())), strict=True):
+        outcome.resources[index] = verdict
     return outcome

@@ -1,6 +1,6 @@
 """What only the offline commands can see."""
 
-from webhook.rules.offline import written
+from webhook.rules.offline import unfilled, written
 from webhook.rules.rule import family
 
-FAMILY = family("Offline only", written)
+FAMILY = family("Offline only", written, unfilled)
