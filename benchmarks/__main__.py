@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-USUAL = ("reviews", "patches", "creates", "check", "growth", "converge", "scale", "large")
+USUAL = "reviews patches custom_rules creates check growth converge scale large fairness".split()
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or USUAL:

@@ -1,12 +1,9 @@
-"""Large objects: a replica's peak memory, and how long another namespace waits behind them."""
+"""The peak memory of a replica that starts in front of 500 clusters of 1 MB, and gangs pods."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 
-import orjson
-
 from benchmarks import inputs
-from benchmarks.measure import report, timed
+from benchmarks.measure import report
 from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from tests.support.reviews import pod_of, review
@@ -33,44 +30,13 @@ def many_large_clusters(gate, client):
     report("500 clusters of 1 MB: peak memory", memory_mib(gate.server, "VmHWM"), "MiB")
 
 
-def changing_status(gate, client):
-    stored = client.create(inputs.cluster(groups=450, variables=18))
-    for number in range(20):
-        client.patch(stored, {"status": {"observedGeneration": number}}, "status")
-        mutate_pod(gate, pod_of(stored, 0))
-    report("500 KB cluster, 20 statuses: peak memory", memory_mib(gate.server, "VmHWM"), "MiB")
-
-
 def mutate_pod(gate, pod):
     with connect(gate.server) as connection:
         response = post(connection, "/mutate-pod", review(pod))[1]["response"]
     assert "warnings" not in response
 
 
-def behind_a_flood(gate):
-    """Straight to the server, so that the API server's own work is not in the figure."""
-
-    def body(groups, namespace):
-        return orjson.dumps(review(inputs.cluster(groups, variables=28), namespace=namespace))
-
-    def send(body):
-        with connect(gate.server) as connection:
-            while (status := post(connection, "/validate", body)[0]) == 429:
-                time.sleep(1)
-        assert status == 200
-
-    flood, other = [body(900, "noisy") for _ in range(20)], body(205, "quiet")
-    alone = timed(send, other)
-    with ThreadPoolExecutor(len(flood)) as pool:
-        sent = pool.map(send, flood)
-        time.sleep(0.5)
-        report("A 300 KB review behind twenty of 1.3 MB", timed(send, other), "s", alone)
-        list(sent)
-
-
 def main():
     with running_gate(inputs.GANGED, "companion") as gate:
         client = Client.connect(gate.plane.kubeconfig)
-        changing_status(gate, client)
-        behind_a_flood(gate)
         many_large_clusters(gate, client)

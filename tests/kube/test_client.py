@@ -2,10 +2,13 @@ import json
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from webhook.k8s.kinds import NAMESPACE, POD, RAY_CLUSTER, ROLE, Kind
+from webhook.k8s.kinds import NAMESPACE, POD, RAY_CLUSTER, ROLE, VALIDATING_WEBHOOKS, Kind
+from webhook.kube.backoff import backoff
 from webhook.kube.client import Client, with_label, with_name
 from webhook.kube.errors import (
     AlreadyExistsError,
@@ -14,8 +17,10 @@ from webhook.kube.errors import (
     CredentialsError,
     NotFoundError,
     NotServedError,
+    ThrottledError,
     UnreachableError,
 )
+from webhook.sandbox.webhooks import wait_until_in_force
 
 CONFIG_MAP = Kind("v1", "ConfigMap")
 
@@ -77,6 +82,101 @@ def test_a_list_follows_its_pages_and_names_the_kind(client, namespace):
     assert [len(page["items"]) for page in client.pages(CONFIG_MAP, namespace)] == [250, 10]
     odd = client.list(CONFIG_MAP, namespace, with_label("odd", "1"))
     assert [Kind.of(item) for item in odd] == [CONFIG_MAP] * 130
+
+
+def test_no_page_of_several_objects_is_over_2_mib(client, namespace):
+    # The API server writes each `<` as six bytes, so one object alone is over.
+    texts = ["x"] * 3 + ["x" * 900_000] * 5 + ["<" * 500_000] + ["x"] * 20
+    for number, text in enumerate(texts):
+        client.create(new(CONFIG_MAP, namespace, f"n{number:02}") | {"data": {"x": text}})
+    pages = [
+        [item["data"]["x"] for item in page["items"]]
+        for page in client.pages(CONFIG_MAP, namespace)
+    ]
+    assert [text for page in pages for text in page] == texts
+    assert max(len("".join(page)) for page in pages) < 2 * 2**20
+    assert [texts[8]] in pages
+    assert len(pages[-1]) > 10
+
+
+def client_of(control_plane, namespace, folder, **user):
+    config = json.loads(control_plane.kubeconfig_for(namespace, "default").read_text())
+    config["users"][0]["user"] = user or config["users"][0]["user"]
+    (folder / "config").write_text(json.dumps(config))
+    return Client.connect(folder / "config")
+
+
+def test_a_token_file_is_read_again_when_it_changes(control_plane, tmp_path):
+    def write_token(namespace):
+        config = json.loads(control_plane.kubeconfig_for(namespace, "default").read_text())
+        (tmp_path / "token").write_text(config["users"][0]["user"]["token"] + "\n")
+
+    first, second = (control_plane.create_namespace() for _ in range(2))
+    write_token(first)
+    client = client_of(control_plane, first, tmp_path, tokenFile="token")
+    for namespace in (first, second):
+        write_token(namespace)
+        with pytest.raises(ApiError, match=f"system:serviceaccount:{namespace}:default"):
+            client.list(POD)
+
+
+def webhook_for(label, url):
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"]}
+    webhook = {
+        "name": "silent.raygate.io",
+        "clientConfig": {"url": url},
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "objectSelector": {"matchLabels": {label: ""}},
+        "rules": [rule | {"operations": ["CREATE"]}],
+    }
+    return new(VALIDATING_WEBHOOKS, "", label) | {"webhooks": [webhook]}
+
+
+def test_a_throttled_request_is_sent_again_when_the_api_server_says(
+    control_plane, client, namespace, tmp_path
+):
+    api = "flowcontrol.apiserver.k8s.io/v1"
+    limited = {
+        "nominalConcurrencyShares": 0,
+        "borrowingLimitPercent": 0,
+        "limitResponse": {"type": "Reject"},
+    }
+    level = new(Kind(api, "PriorityLevelConfiguration"), "", namespace)
+    client.create(level | {"spec": {"type": "Limited", "limited": limited}})
+    rule = {
+        "subjects": [{"kind": "Group", "group": {"name": f"system:serviceaccounts:{namespace}"}}],
+        "resourceRules": [
+            {key: ["*"] for key in ("verbs", "apiGroups", "resources", "namespaces")}
+        ],
+    }
+    spec = {"priorityLevelConfiguration": {"name": namespace}, "rules": [rule]}
+    client.create(new(Kind(api, "FlowSchema"), "", namespace) | {"spec": spec})
+    control_plane.kubectl(
+        *f"create rolebinding all -n {namespace} --clusterrole=cluster-admin".split(),
+        f"--serviceaccount={namespace}:default",
+    )
+    throttled = client_of(control_plane, namespace, tmp_path)
+
+    def refusal():
+        try:
+            throttled.find(CONFIG_MAP, namespace, "a", timeout=1)
+        except ThrottledError as error:
+            return error
+
+    # A level with no share still runs one request at a time, so a silent webhook holds that one.
+    with ThreadPoolExecutor() as pool, socket.create_server(("127.0.0.1", 0)) as silent:
+        client.create(webhook_for(namespace, f"https://127.0.0.1:{silent.getsockname()[1]}"))
+        wait_until_in_force(control_plane)
+        pool.submit(throttled.create, new(CONFIG_MAP, namespace, "slow", labels={namespace: ""}))
+        with silent.accept()[0]:
+            assert backoff(1, first=0.1, longest=0.1, after=refusal()) >= 1
+            started = time.monotonic()
+            listed = pool.submit(throttled.list, CONFIG_MAP, namespace)
+            time.sleep(0.5)
+            assert not listed.done()
+    assert listed.result() == []
+    assert time.monotonic() - started >= 1
 
 
 @pytest.mark.parametrize("name", ["a?watch=true", "a#b", "a,b=c", "a\\b", "a b"])

@@ -13,7 +13,7 @@ def stored(uid="a", version="1", name="demo", padding=0):
 def test_a_view_is_reused_only_for_the_same_object_version_and_settings():
     views = ClusterViews()
     first = views.of(stored(), SETTINGS)
-    assert views.of(stored(), SETTINGS) is first
+    assert views.of(stored(), Settings()) is first
     assert views.of(stored(uid="b"), SETTINGS) is not first
     assert views.of(stored(version="2"), SETTINGS) is not first
     assert views.of(stored(), Settings(mode="audit")).settings.mode == "audit"

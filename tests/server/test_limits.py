@@ -82,11 +82,23 @@ def test_bodies_that_swell_most_when_parsed_are_refused(server, item):
 
 def test_several_of_the_largest_objects_at_once_fit_in_memory(server):
     body = with_unknown_field(json.dumps([{"name": "a"}] * 450_000))
+
+    def send(route, namespace):
+        return server.request("POST", route, body.replace(b'"default"', b'"%s"' % namespace))
+
     with ThreadPoolExecutor(4) as pool:
-        replies = pool.map(
-            lambda route: server.request("POST", route, body), ["/mutate", "/validate"] * 2
-        )
+        replies = pool.map(send, ["/mutate", "/validate"] * 2, [b"a", b"b", b"c", b"d"])
     assert [reply.body["response"]["allowed"] for reply in replies] == [True] * 4
+
+
+def test_a_large_review_does_not_wait_for_those_of_another_namespace(server):
+    flood = json.dumps(review(with_groups(1000), namespace="noisy")).encode()
+    with ThreadPoolExecutor(12) as pool:
+        sent = [pool.submit(server.request, "POST", "/validate", flood) for _ in range(12)]
+        eventually(lambda: metric(server, "raygate_reviews_in_flight") > 6)
+        assert server.request("POST", "/validate", review(with_groups(300))).status == 200
+        assert not all(each.done() for each in sent)
+    assert {each.result().status for each in sent} == {200}
 
 
 def test_thousands_of_findings_make_a_small_reply(server):
@@ -98,8 +110,10 @@ def test_thousands_of_findings_make_a_small_reply(server):
 
 
 def test_small_reviews_are_answered_in_the_middle_of_a_large_one(server):
+    containers = [{"name": f"c{number}", "image": "a"} for number in range(40_000)]
+    cluster = manifest(workerPod={"containers": containers})
     with ThreadPoolExecutor(1) as pool, connect(server) as connection:
-        large = pool.submit(server.request, "POST", "/validate", review(with_groups(8000)))
+        large = pool.submit(server.request, "POST", "/validate", review(cluster))
         eventually(lambda: metric(server, "raygate_reviews_in_flight") or large.done())
         answered = 0
         while not large.done():

@@ -38,7 +38,7 @@ class ClusterViews:
     def of(self, stored: Obj, settings: Settings) -> Cluster | None:
         key = key_of(stored)
         entry = self._entries.get(key)
-        if entry and entry.view.settings is settings and _is_same(entry.stored, stored):
+        if entry and entry.view.settings == settings and _is_same(entry.stored, stored):
             return entry.view
         if view := admission.stored_cluster(stored, settings, normalise_compiled):
             self._keep(key, _Entry(stored, view, len(orjson.dumps(stored)) + _OVERHEAD_BYTES))

@@ -14,10 +14,10 @@ from webhook.base.findings import Finding, Severity
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import render_path
 from webhook.policy import Settings
+from webhook.policyfile.custom import rules_for
 from webhook.ray.schema import normalise_compiled, well_typed_pod
 from webhook.ray.schema.installed import normalise_accepted
 from webhook.ray.views import API_GROUP, CLUSTER_PATHS
-from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import example_from
 from webhook.server import metrics, replies
 from webhook.server.cluster_state import ClusterState
@@ -67,7 +67,8 @@ class Reviewer:
             stored = await self._state.stored(review.kind.kind, review.namespace, review.name)
             findings = await _compute(lambda: validate_version(request, stored), large)
         if not findings and _writes_ray_resource(review):
-            findings = await _compute(lambda: admission.validate(request, BUILT_IN), large)
+            rules = rules_for(request.settings)
+            findings = await _compute(lambda: admission.validate(request, rules), large)
         if not findings:
             return Outcome.ALLOWED, replies.allow()
         outcome, response = _verdict(review, findings, request.settings)
@@ -128,7 +129,7 @@ def warm_up() -> None:
             manifest, None, "default", Settings(), normaliser=normalise_compiled
         )
         admission.mutate(request)
-        admission.validate(request, BUILT_IN)
+        admission.validate(request, rules_for(request.settings))
     well_typed_pod({})
 
 

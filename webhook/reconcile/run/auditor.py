@@ -18,11 +18,11 @@ from webhook.kube.cache import Key, WatchCache
 from webhook.kube.client import Client
 from webhook.kube.errors import ApiError
 from webhook.policy import Settings
+from webhook.policyfile.custom import rules_for
 from webhook.reconcile.plan.audit import violations_of
 from webhook.reconcile.run.metrics import Metrics
 from webhook.reconcile.run.queue import WorkQueue
 from webhook.reconcile.run.writer import NotLeaderError, Writer
-from webhook.rules.catalogue import BUILT_IN
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ class Auditor:
         inputs = (this_round, settings, hash(metadata))
         if inputs == record.inputs:
             return
-        violations = violations_of(stored, settings, BUILT_IN)
+        violations = violations_of(stored, settings, rules_for(settings))
         self._count(kind, record, tuple(violations))
         uid, now = stored["metadata"]["uid"], datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         notices = {hash((this_round, uid, notice)): notice for notice in violations.values()}
