@@ -1,5 +1,6 @@
 """`raygate check .` in a GitOps repository: a base, two overlays, a chart, and much else."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -196,6 +197,32 @@ def test_the_built_repository_is_clean(tools, builder):
     assert report["findings"] == []
     assert (report["summary"]["resources"], report["summary"]["unreadable"]) == (5, 0)
     assert report["summary"]["skippedFiles"] == {"unrelated": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "built"),
+    [("overlays/dev/idle.yaml", "dev-training"), ("chart/templates/job.yaml", "release-tune")],
+)
+def test_a_named_file_is_built_where_it_lies(tools, name, built):
+    tools("kustomize", "helm")
+    result = raygate("plan", "--build", "--format=json", name)
+    (cluster,) = json.loads(result.stdout)["clusters"]
+    assert (result.exit_code, cluster["name"]) == (0, built)
+
+
+def test_a_component_and_an_inflated_chart_are_built_only_by_their_overlay(tools, write):
+    tools("kustomize", "helm")
+    Path("site/charts").mkdir(parents=True)
+    Path("chart").rename("site/charts/tuning")
+    chart = "helmCharts: [{name: tuning, releaseName: a}]\n"
+    write("site/kustomization.yaml", chart + "resources: [../base]\ncomponents: [idle]\n")
+    write("site/idle/kustomization.yaml", "kind: Component\npatches: [{path: idle.yaml}]\n")
+    write("site/idle/idle.yaml", PATCH + "  suspend: later\n")
+    report = checked("--build", "site")
+    assert (report["summary"]["resources"], report["summary"]["unreadable"]) == (2, 0)
+    assert [(each["file"], each["line"]) for each in report["findings"]] == [
+        ("site/idle/idle.yaml", 6)
+    ]
 
 
 DEV, PROD = "overlays/dev", "overlays/prod"

@@ -58,7 +58,7 @@ def gather(
         from webhook.cli.repository.build import build_all
 
         outputs, used = build_all(walk, build_in)
-        files = [each for each in files if not (each.found and each.real in used)]
+        files = [each for each in files if each.real not in used]
         skipped = [each for each in skipped if not _is_built(each, used)]
         built += outputs
     sources = [each if _is_lasting(each) else read_file(each.name) for each in files]

@@ -41,6 +41,8 @@ def build_all(walk: Walk, namespace: str) -> tuple[list[Output], set[str]]:
     with ThreadPoolExecutor(cores()) as pool:
         outputs = [each for made in pool.map(lambda job: job(), jobs) for each in made]
     paths = {path for each in used for path in (each.path, *each.resources, *each.patches)}
+    named = [Path(each.real) for each in walk.files if not each.found]
+    paths |= {path for path in named for chart in charts if chart / "templates" in path.parents}
     return outputs, set(map(str, paths))
 
 

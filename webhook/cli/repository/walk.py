@@ -69,19 +69,20 @@ class Walk:
                 self._listed[real] = Listed(path, real, found=False)
             else:
                 self._add_as_found(path, ignored)
+        parents = (os.path.dirname(real) for real in self._listed if real != STDIN)
+        self._parents = {each: self._folder(Path(each)) for each in dict.fromkeys(parents)}
         self.files = list(self._whole_files())
 
     def kustomizations(self) -> list[Kustomization]:
         """The top-level ones among those that were come across."""
-        owners = {Path(each.real).parent for each in self._listed.values()} | self._visited
+        owners = self._visited.union(map(Path, self._parents))
         seen = [each for folder, each in self._kustomizations.items() if folder in owners]
         used = {base.folder for each in seen for base in with_bases(each)[1:]}
         return [each for each in seen if each.folder not in used and not each.is_component]
 
     def charts(self) -> list[Path]:
         """Likewise, so no subchart."""
-        folders = (self._folder(Path(each.real).parent) for each in self._listed.values())
-        return list(dict.fromkeys(each.chart for each in folders if each.chart))
+        return list(dict.fromkeys(each.chart for each in self._parents.values() if each.chart))
 
     def _descend(self, top: str) -> None:
         """Links come last, so that a folder with two names is reported under its own."""
@@ -135,15 +136,13 @@ class Walk:
         return any(_matches(glob, path) for glob in self._exclude)
 
     def _whole_files(self) -> Iterator[Listed]:
-        parents = {os.path.dirname(each.real) for each in self._listed.values() if each.found}
-        templates = {each for each in sorted(parents) if self._folder(Path(each)).is_templates}
         known = self._kustomizations.values()
         patches = {str(path) for each in known for path in each.patches}
         patches -= {str(path) for each in known for path in each.resources}
         for each in self._listed.values():
             if each.found and each.real in patches:
                 self.skipped.append(Skipped(each.name, Reason.PATCH))
-            elif each.found and templates and os.path.dirname(each.real) in templates:
+            elif each.found and self._parents[os.path.dirname(each.real)].is_templates:
                 self.skipped.append(Skipped(each.name, Reason.TEMPLATE))
             else:
                 yield each
