@@ -29,10 +29,13 @@ ADDED = {
     Release(1, 2): _fields(
         RayJobSpec="backoffLimit submitterConfig",
         LifecycleHandler="sleep",
+        PersistentVolumeClaimSpec="volumeAttributesClassName",
         PodAffinityTerm="matchLabelKeys mismatchLabelKeys",
         PodSecurityContext="appArmorProfile",
         SecurityContext="appArmorProfile",
+        ServiceSpec="trafficDistribution",
         VolumeMount="recursiveReadOnly",
+        VolumeProjection="clusterTrustBundle",
     ),
     Release(1, 3): _fields(
         RayClusterSpec="gcsFaultToleranceOptions managedBy",
@@ -56,6 +59,7 @@ ADDED = {
         Container="restartPolicyRules",
         EnvVarSource="fileKeyRef",
         PodSpec="hostnameOverride",
+        VolumeProjection="podCertificate",
     ),
     Release(1, 6): _fields(
         RayClusterSpec="upgradeStrategy",
@@ -63,6 +67,7 @@ ADDED = {
         RayJobSpec="preRunningDeadlineSeconds",
         DeletionCondition="jobDeploymentStatus",
         RayServiceSpec="managedBy",
+        PodCertificateProjection="userAnnotations",
     ),
     Release(1, 7): _fields(
         RayClusterSpec="historyServerOptions networkPolicy tlsOptions",
