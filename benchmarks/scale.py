@@ -5,37 +5,39 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import inputs
 from benchmarks.measure import cpu_seconds, report, timed
-from benchmarks.reviews import pods_of
+from benchmarks.reviews import SETTINGS, pods_of
+from tests.support.builders import admit
 from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from tests.support.podgroups import VOLCANO
 from tests.support.served import memory_mib
+from webhook.admission import mutate_pod
 from webhook.kube.client import Client
 from webhook.ray.schema.crds import build_crds
 from webhook.sandbox.podgroups import podgroup_crds
 
 CLUSTERS, NAMESPACES, IDLE_SECONDS = 5000, 50, 15
 PASSES = "raygate_reconcile_duration_seconds_count"
+QUEUES = ("raygate_reconcile_queue_depth", "raygate_audit_queue_depth")
 
 
 def fill(client, namespaces):
+    """With the webhooks' edits, but without the time that calling them takes."""
+
     def create(number):
         written = inputs.cluster()
         written["metadata"]["namespace"] = namespaces[number % len(namespaces)]
-        for pod in pods_of(client.create(written))[:2]:
-            client.create(pod)
+        stored = client.create(admit(written, settings=SETTINGS)[0])
+        for pod in pods_of(stored)[:2]:
+            client.create(mutate_pod(pod, stored, SETTINGS))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(create, range(CLUSTERS)))
 
 
 def wait_until_settled(gate):
-    def is_quiet():
-        before = cpu_seconds(gate.server)
+    while gate.metric(PASSES) < CLUSTERS or any(map(gate.metric, QUEUES)):
         time.sleep(1)
-        return cpu_seconds(gate.server) - before < 0.1
-
-    eventually(lambda: is_quiet() and gate.metric(PASSES) >= CLUSTERS, timeout=600)
 
 
 def seconds_to_pod_group(gate, namespace):
@@ -60,6 +62,7 @@ def main():
         time.sleep(IDLE_SECONDS)
         idle = (cpu_seconds(gate.server) - before) / IDLE_SECONDS * 1000
         report("5,000 clusters, 10,000 pods: idle CPU", idle, "m")
+        report("  resident memory", memory_mib(gate.server), "MiB")
         # Every cluster breaks this policy, so the audit has 5,000 Events to write.
         lenient = {"match": {"names": ["default"]}, "limits": {"maxPods": 1000}}
         gate.set_policy(

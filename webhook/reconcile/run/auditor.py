@@ -62,6 +62,7 @@ class Auditor:
         self._writer = writer
         self._metrics = metrics
         self._queue = WorkQueue[Subject]()
+        metrics.audit_queue_depth.set_function(self._queue.depth)
         self._records: dict[Subject, _Record] = {}
         self._round_began: float | None = None  # None while another replica leads.
         self._stopping = threading.Event()

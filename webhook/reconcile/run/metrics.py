@@ -40,6 +40,11 @@ class Metrics:
             "Pods that still have our scheduling gate, although their gang is ready for them.",
             registry=registry,
         )
+        self.audit_queue_depth = Gauge(
+            "raygate_audit_queue_depth",
+            "Resources that wait to be audited. The counts are complete when this is 0.",
+            registry=registry,
+        )
         self._violating_clusters = Gauge(
             "raygate_audit_violating_clusters",
             "Existing RayClusters that today's rules or policy would refuse.",
