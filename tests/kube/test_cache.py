@@ -1,5 +1,7 @@
 import secrets
+import signal
 import threading
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -131,6 +133,25 @@ def test_in_an_outage_it_knows_that_it_is_stale_and_then_catches_up(
     reachable.set()
     eventually(lambda: cache.fresh and cache.topics() == [(namespace, "new")])
     assert caplog.text.count("cannot watch configmaps") == 1
+
+
+def test_a_watch_that_ends_on_time_is_renewed_and_one_that_hangs_is_not_believed(
+    control_plane, watch, monkeypatch
+):
+    monkeypatch.setattr("webhook.kube.client._WATCH_SECONDS", (1, 1))
+    monkeypatch.setattr("webhook.kube.client._WATCH_SLACK", 2)
+    cache = watch()
+    eventually(lambda: cache.fresh)
+    for _ in range(50):
+        assert cache.fresh
+        time.sleep(0.05)
+    api_server = control_plane._api_server.popen
+    api_server.send_signal(signal.SIGSTOP)
+    try:
+        eventually(lambda: not cache.fresh, timeout=20)
+    finally:
+        api_server.send_signal(signal.SIGCONT)
+    eventually(lambda: cache.fresh)
 
 
 def test_an_expired_watch_is_followed_by_a_new_list(control_plane, namespace, create, watch):

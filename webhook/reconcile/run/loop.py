@@ -130,7 +130,9 @@ class Loop:
                 started = time.monotonic()
                 self._queue.add_and_wait(key, _SWEEP_PATIENCE)
                 took = time.monotonic() - started
-                rest = max(_SWEEP_SECONDS / len(keys), took * _SWEEP_REST_PER_SECOND)
+                rest = max(
+                    _SWEEP_SECONDS / len(keys), min(took * _SWEEP_REST_PER_SECOND, _SWEEP_SECONDS)
+                )
                 if self._stopping.is_set() or (not hurried and self._hurry.wait(rest)):
                     break
 
