@@ -25,7 +25,7 @@ def fill(client, namespaces):
     """With the webhooks' edits, but without the time that calling them takes."""
 
     def create(number):
-        written = inputs.cluster()
+        written = inputs.cluster(autoscaling=False)
         written["metadata"]["namespace"] = namespaces[number % len(namespaces)]
         stored = client.create(admit(written, settings=SETTINGS)[0])
         for pod in pods_of(stored)[:2]:
