@@ -135,6 +135,7 @@ SHARED = CLEAN.replace('limits: {cpu: "1.50"', 'limits: &size {cpu: "1.50"').rep
 def test_a_repair_in_doubt_is_neither_marked_nor_made(write, text):
     assert fixed(write, text).decode() == text
     assert {each["fixable"] for each in checked("a.yaml")["findings"]} == {False}
+    assert checked("--mode=audit", "a.yaml")["summary"]["fixable"] == 0
 
 
 def test_the_mode_and_a_link_stay_and_nothing_is_left_behind(write):

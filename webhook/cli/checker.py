@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -87,13 +89,17 @@ class Checker:
         kind, namespace, name = self._identity(manifest)
         settings = self.policy.for_namespace(namespace, self.labels_of(namespace))
         obj, findings = self._review(manifest, settings)
-        findings = with_safe_edits(manifest, findings, lambda m: self._review(m, settings)[1])
+        findings = with_safe_edits(manifest, findings, partial(self._enforced, settings))
         if manifest.is_template:
             filled = (each for each in findings if not _is_unfilled(manifest.obj, each.path))
             findings = [as_warning(each, "another tool may yet fill this in") for each in filled]
         name = name or manifest.text("metadata", "generateName")
         verdict = Verdict(manifest.file.origin, kind, namespace, name, locate(manifest, findings))
         return Admitted(verdict, obj, settings, manifest)
+
+    def _enforced(self, settings: Settings, manifest: Manifest) -> list[Finding]:
+        """A milder mode would hide the errors that a repair brings."""
+        return self._review(manifest, replace(settings, mode="enforce"))[1]
 
     def _review(self, manifest: Manifest, settings: Settings) -> tuple[Obj, list[Finding]]:
         kind, namespace, _ = identity = self._identity(manifest)

@@ -17,6 +17,7 @@ from webhook.yamlreader import Document
 
 MENTIONS_RAY = re.compile(r"ray(?:gate)?\.io")
 
+_SLOW_TO_PARSE = 2**16
 _DECLARES_NAMESPACE = re.compile(r"""kind["']?\s*:\s*["']?Namespace""")
 
 Source = Listed | File | Unreadable
@@ -77,7 +78,7 @@ def entries_of(source: Source) -> Iterator[Manifest | Unreadable | Skipped]:
         yield Skipped(found, Reason.UNRELATED) if found and _lacks_mention(found) else file
     elif not found or MENTIONS_RAY.search(file.text):
         yield from manifests_in(file)
-    elif file.text.count("\n") > 1000 and "kind" not in file.text:  # data, and slow to parse
+    elif len(file.text) > _SLOW_TO_PARSE and "apiVersion" not in file.text:  # mere data
         yield Manifest(file, Document({}, 1, None, ()))
     else:
         entries = list(manifests_in(file))

@@ -89,11 +89,13 @@ def _objects(file: File, results: Iterable[Document | YamlError]) -> Iterator[Ma
     for result in results:
         if isinstance(result, YamlError):
             yield result
-        elif meant_kind(value := result.value) or not isinstance(value, dict):
+        elif not isinstance(value := result.value, dict):
             yield Manifest(file, result)
         elif str(value.get("kind")).endswith("List") and isinstance(value.get("items"), list):
             items = (result.at(("items", index)) for index in range(len(value["items"])))
             yield from _objects(file, items)
+        elif meant_kind(value):
+            yield Manifest(file, result)
         else:
             held = [*_policies_in(result), *_resources_in(result, value, ())]
             yield Manifest(file, result, holds_others=bool(held))

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -26,11 +27,16 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
         return
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
 
     context = multiprocessing.get_context(_START)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (work, items))
     try:
-        yield from pool.map(_do, range(len(items)), chunksize=_ITEMS_PER_TASK)
+        with _ctrl_c_held():
+            results = pool.map(_do, range(len(items)), chunksize=_ITEMS_PER_TASK)
+        yield from results
+    except BrokenProcessPool:
+        raise ChildProcessError("a worker process was killed, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -39,6 +45,18 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return min(os.cpu_count() or 1, 61)  # Windows' limit
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """While the workers start, it would leave them with a traceback each."""
+    mask = getattr(signal, "pthread_sigmask", None)  # Windows has none.
+    before = mask(signal.SIG_BLOCK, [signal.SIGINT]) if mask else ()
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:

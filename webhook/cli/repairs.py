@@ -25,7 +25,7 @@ def with_safe_edits(manifest: Manifest, findings: list[Finding], judge: Judge) -
     """A finding keeps its edits if they can be written, make it go, and bring no new error."""
     if not any(each.edits for each in findings):
         return findings
-    errors = {_identity(each) for each in findings if each.severity is Severity.ERROR}
+    errors = {_identity(each) for each in judge(manifest) if each.severity is Severity.ERROR}
 
     def objections(repairs: dict[Finding, Edits]) -> list[Finding]:
         splices = splices_of(manifest, tuple(edit for each in repairs.values() for edit in each))

@@ -141,7 +141,7 @@ def _judge(checker: Checker, keeps: bool, source: Source) -> Outcome:
             outcome.policies.append(check_policy(entry))
         else:
             outcome.skipped += not entry.holds_others
-            outcome.others += [entry] * keeps
+            outcome.others += [entry] * (keeps and isinstance(entry.document.value, dict))
     for index, verdict in zip(unfilled, verdicts_of_file(list(unfilled.values())), strict=True):
         outcome.resources[index] = verdict
     return outcome
