@@ -126,7 +126,11 @@ class Client:
         return self._call("GET", f"/apis/{group_or_version}")
 
     def kubernetes_version(self) -> str:
-        return str(self._call("GET", "/version").get("gitVersion", ""))
+        """The release whose behaviour it has, which in a two-step upgrade is not its own."""
+        info = self._call("GET", "/version")
+        if minor := info.get("emulationMinor"):
+            return f"{info['emulationMajor']}.{minor}"
+        return str(info.get("gitVersion", ""))
 
     def pages(self, kind: Kind, namespace: str = "", query: Query | None = None) -> Iterator[Obj]:
         """One consistent, current list, in pages of at most 2 MiB or else of one object.
