@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 
 import pytest
 
@@ -34,6 +35,18 @@ def test_every_link_leads_to_a_file():
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_policy_that_is_shown_is_valid():
-    shown = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[1]
-    assert raygate("check", "-", stdin=shown).stdout == "Checked 1 policy in 1 file: no problems.\n"
+def test_the_policies_that_are_shown_are_valid():
+    shown = re.findall(
+        r"```yaml\n(apiVersion.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL
+    )
+    said = raygate("check", "-", stdin="---\n".join(shown)).stdout
+    assert said == "Checked 2 policies in 1 file: no problems.\n"
+
+
+def test_the_layers_that_are_drawn_are_those_of_the_contract():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+    held = [re.findall(r"\w+", layer) for layer in contracts["contracts"][0]["layers"][1:]]
+    table = (ROOT / "docs/architecture.md").read_text().partition("## Principles")[0]
+    assert [
+        re.findall(r"\w+", row) for row in re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
+    ] == held

@@ -12,6 +12,9 @@ from webhook.rules.engine import find_problems, find_update_problems
 from webhook.rules.ruleset import RuleSet
 from webhook.rules.severity import as_warning, to_findings, with_severities
 
+MOST_WORKER_GROUPS = 1000
+"""A review's time grows with their number, and the size of some gangs with its square."""
+
 
 def validate(request: Request, rules: RuleSet) -> list[Finding]:
     """Any error denies the request, unless the mode is `audit`."""
@@ -19,9 +22,10 @@ def validate(request: Request, rules: RuleSet) -> list[Finding]:
     resource, faults = request.view(request.obj, stored=updating)
     if request.old is not None and _only_ends_it(request.old, request.obj, resource):
         return []
-    found = find_problems(rules, resource, faults)
-    if request.old is None:
-        findings = to_findings(found, resource)
+    if oversize := _too_many_groups(request, resource):
+        findings = [oversize]
+    elif request.old is None:
+        findings = to_findings(find_problems(rules, resource, faults), resource)
     else:
         old, old_faults = request.view(request.old, stored=True)
         ratchet = Ratchet(rules, old, old_faults, resource)
@@ -29,7 +33,9 @@ def validate(request: Request, rules: RuleSet) -> list[Finding]:
             as_warning(finding, "as before this update")
             if finding.severity is Severity.ERROR and ratchet.excuses(finding.rule, problem)
             else finding
-            for problem, finding in with_severities(found, resource)
+            for problem, finding in with_severities(
+                find_problems(rules, resource, faults), resource
+            )
         ]
         findings += to_findings(find_update_problems(rules, old, resource), resource)
         if any(each.severity is Severity.ERROR for each in findings) and is_routine(old, resource):
@@ -44,6 +50,20 @@ def audit(
     """How a stored object stands against today's rules and policy, whatever the mode."""
     resource, faults = view(obj, settings, "", normaliser, stored=True)
     return to_findings(find_problems(rules, resource, faults), resource)
+
+
+def _too_many_groups(request: Request, resource: Resource) -> Finding | None:
+    """No rule runs on such a cluster, unless it is past the limit already and does not grow."""
+    cluster = resource.cluster
+    if cluster is None or (count := len(cluster.workers)) <= MOST_WORKER_GROUPS:
+        return None
+    old = request.old and request.view(request.old, stored=True)[0].cluster
+    if old and len(old.workers) >= count:
+        return None
+    message = f"has {count:,} groups, and raygate admits at most {MOST_WORKER_GROUPS:,}"
+    hint = "Use more replicas of fewer groups, or several clusters."
+    path = (*cluster.path, "workerGroupSpecs")
+    return Finding("limit-exceeded", Severity.ERROR, path, message, hint)
 
 
 def _only_ends_it(old: Obj, new: Obj, resource: Resource) -> bool:

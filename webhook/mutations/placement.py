@@ -2,6 +2,7 @@
 
 from webhook.base.objects import Obj, named
 from webhook.ray.pods.containers import extend_if_absent
+from webhook.ray.pods.restart import recreates
 from webhook.ray.views import Group, labels
 from webhook.ray.views.conditions import HEAD_READY, has_condition
 from webhook.schedulers import placement_of
@@ -49,8 +50,10 @@ def _first_role(gang: Placement, group: Group, pod: Obj) -> Role:
     if gang.holds_surplus and gang.floors and not pod["spec"].get("nodeName"):
         # In a gang that has started, a replacement's hosts would bind one by one.
         replaces = is_replica and has_condition(gang.cluster.resource.obj, HEAD_READY)
+        # Only the loop sees whether the pods of the last start have really gone.
+        in_doubt = gang.progress.start and recreates(gang.cluster.spec)
         is_held = named(pod["spec"].get("schedulingGates"), GATE)
-        return Role.FLOOR if in_floor and not (replaces or is_held) else Role.HELD
+        return Role.FLOOR if in_floor and not (replaces or in_doubt or is_held) else Role.HELD
     if in_floor:
         return Role.FLOOR
     # With no loop to move it later, a group that has a floor needs all its pods in one gang.

@@ -13,7 +13,7 @@ from webhook.cli.files import Unreadable
 from webhook.cli.formats.json import dump
 from webhook.cli.inputs import gather
 from webhook.cli.options import kuberay_version_option, policy_options
-from webhook.cli.policy_file import PolicyFileError, load_policy
+from webhook.cli.policy_file import policy_or_exit
 from webhook.cli.terminal import Screen, printable
 from webhook.k8s.kinds import CRD, NAMESPACE, Kind
 from webhook.policy import Policy
@@ -80,7 +80,7 @@ def _of_files(
     paths: Sequence[str], file: Path | None, namespace: str, judging: _Judging
 ) -> tuple[Audit, bool]:
     given, complete = gather(paths), True
-    result = _begin(_load(file) if file else Policy(), "", *judging)
+    result = _begin(policy_or_exit(file) if file else Policy(), "", *judging)
     labels = given.namespace_labels() if result.matches_labels else {}
     for entry in given.entries():
         if isinstance(entry, Unreadable):
@@ -123,12 +123,4 @@ def _begin(
             scheduler=scheduler, reconcile=reconcile, mode="enforce", versions=versions
         )
 
-    return Audit(with_flags(policy), with_flags(_load(against)) if against else None)
-
-
-def _load(file: Path) -> Policy:
-    try:
-        return load_policy(file)
-    except PolicyFileError as error:
-        Screen(sys.stderr).write(str(error))
-        sys.exit(2)
+    return Audit(with_flags(policy), with_flags(policy_or_exit(against)) if against else None)

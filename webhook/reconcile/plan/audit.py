@@ -5,7 +5,7 @@ from webhook.base.findings import Finding, Severity
 from webhook.base.objects import Obj
 from webhook.base.paths import render_path
 from webhook.policy import Settings
-from webhook.ray.schema import normalise_compiled
+from webhook.ray.schema.installed import normalise_accepted
 from webhook.reconcile.plan.actions import Notice
 from webhook.rules.ruleset import RuleSet
 
@@ -13,7 +13,7 @@ from webhook.rules.ruleset import RuleSet
 def violations_of(stored: Obj, settings: Settings, rules: RuleSet) -> dict[str, Notice]:
     """One notice for each rule that would refuse the cluster, by the rule's name."""
     errors: dict[str, list[Finding]] = {}
-    for finding in audit(stored, settings, rules, normalise_compiled):
+    for finding in audit(stored, settings, rules, normalise_accepted):
         if finding.severity is Severity.ERROR:
             errors.setdefault(finding.rule, []).append(finding)
     return {rule: _notice(*findings) for rule, findings in errors.items()}

@@ -37,7 +37,7 @@ def plan_gang(cluster: Cluster, observed: Observed, *, stopping: bool) -> Plan:
     groups = [GroupRoles(gang, each, members.get(each.name, []), runs) for each in gang.members]
     member_names = {pod["metadata"]["name"] for each in members.values() for pod in each}
     strays = [pod for pod in pods if pod["metadata"]["name"] not in member_names]
-    lists = [*(each.actions() for each in groups), lift_gates(strays) if runs else []]
+    lists = [*(each.patches() for each in groups), lift_gates(strays) if runs else []]
 
     wanted = []
     if gang.choice.via == VIA_POD_GROUP and gang.members:
@@ -49,8 +49,10 @@ def plan_gang(cluster: Cluster, observed: Observed, *, stopping: bool) -> Plan:
             *(each for each in idle if each["metadata"]["name"] in in_use),
             *(each for group in groups for each in group.replica_pod_groups()),
         ]
+    # Pods that are still in a gang when it starts without them are not tried again for minutes.
+    evictions = [action for each in groups for action in each.evictions()]
     return Plan(
-        gangs=plan_pod_groups(gang, wanted, existing, pods),
+        gangs=evictions or plan_pod_groups(gang, wanted, existing, pods),
         roles=[actions for actions in lists if actions],
         notices=[_WAITING_FOR_GANG] if not runs and any(map(is_gated, pods)) else [],
     )

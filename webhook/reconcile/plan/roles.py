@@ -24,23 +24,33 @@ class GroupRoles:
         self._may_grow = runs and (not self._floor or any(map(is_bound, pods)))
         self._decisions = list(self._decide(replicas_in(pods)))
 
-    def actions(self) -> list[Action]:
-        """Gates go last: Koordinator never wakes a pod that came before the rest of its gang."""
-        marks: list[Action] = []
-        released: list[Obj] = []
-        for replica, role in self._decisions:
-            if role is None:
-                why = "it is above the gang's lowered minimum, and comes back gated"
-                marks += (Delete(pod, why, if_unchanged=True) for pod in replica.pods)
-                continue
-            for pod in replica.pods:
-                changes = self._marks(pod, role, replica)
-                if role is Role.SURPLUS and is_gated(pod):
-                    changes |= _without_gate(pod)  # Its gang has started, and waits for no one.
-                elif role is not Role.HELD:
-                    released.append(pod)
-                marks += [Patch(pod, changes)] if changes else []
-        return [*marks, *lift_gates(released)]
+    def evictions(self) -> list[Action]:
+        why = "it is above the gang's lowered minimum, and no gate can be added to it"
+        doomed = (replica for replica, role in self._decisions if role is None)
+        return [Delete(pod, why, if_unchanged=True) for each in doomed for pod in each.pods]
+
+    def patches(self) -> list[Action]:
+        """Koordinator must have counted a whole gang when its last gate is lifted, or it never
+        wakes the pods. So that pod is marked first, and let go by a patch of its own."""
+        placed = [
+            (pod, role, replica)
+            for replica, role in self._decisions
+            for pod in replica.pods
+            if role and role is not Role.HELD
+        ]
+        last_of_gang = {
+            _id_of(replica) if role is Role.REPLICA else role: pod
+            for pod, role, replica in placed
+            if role is not Role.SURPLUS and is_gated(pod)
+        }
+        last = {pod["metadata"]["uid"]: pod for pod in last_of_gang.values()}
+        patches: list[Action] = []
+        for pod, role, replica in placed:
+            changes = self._marks(pod, role, replica)
+            if is_gated(pod) and pod["metadata"]["uid"] not in last:
+                changes |= _without_gate(pod)
+            patches += [Patch(pod, changes)] if changes else []
+        return patches + lift_gates(list(last.values()))
 
     def replica_pod_groups(self) -> Iterator[Obj]:
         for replica, role in self._decisions:
@@ -82,10 +92,9 @@ class GroupRoles:
         return Role.HELD
 
     def _starves_floor(self, replica: Replica, ahead: int) -> bool:
-        """Kubernetes lets no gate be added. At a fixed size the operator deletes these itself."""
         still_awaited = ahead < (self._gang.progress.most or {}).get(self._group.name, 0)
         marked = all(annotation(pod, ROLE) for pod in replica.pods)
-        return marked and self._group.cluster.autoscaling and not still_awaited
+        return marked and not still_awaited
 
     def _is_multi_host(self, replica: Replica) -> bool:
         return self._group.num_of_hosts > 1 and bool(label(replica.pods[0], labels.REPLICA_NAME))
