@@ -160,3 +160,10 @@ def test_a_policy_without_custom_rules_never_imports_cel():
         "load_policy('examples/policies/shared-gpus.yaml'); print('cel_expr_python' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT) == b"False\n"
+
+
+def test_no_loop_runs_on_a_list_that_would_take_seconds_to_search():
+    long = {"headContainer": {"args": ["a"] * 1001}}
+    assert said("has(cluster.rayVersion)", **long) == []
+    (message,) = said("cluster.workerGroupSpecs.all(g, true)", **long)
+    assert message.endswith("the spec has a list of over 1,000 entries")

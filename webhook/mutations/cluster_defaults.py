@@ -25,8 +25,8 @@ def fill_empty_values(spec: Obj, cluster: Cluster, old: Cluster | None) -> None:
     if workers := spec.get("workerGroupSpecs"):
         earlier = {group.name: group for group in old.workers} if old else {}
         spec["workerGroupSpecs"] = [
-            filled(group, earlier.get(group.get("groupName")), "rayStartParams", "scaleStrategy")
-            for group in workers
+            filled(group, earlier.get(view.name), "rayStartParams", "scaleStrategy")
+            for group, view in zip(workers, cluster.workers, strict=True)
         ]
     elif cluster.autoscaling:
         spec["workerGroupSpecs"] = []

@@ -10,8 +10,9 @@ from tests.support.builders import admit, manifest
 from tests.support.planned import SETTINGS, merged, observe, settle, stored
 from webhook.admission import stored_cluster
 from webhook.reconcile.plan.actions import Delete, Observed
+from webhook.reconcile.plan.ownership import SPEC_HASH
 from webhook.reconcile.plan.planner import plan
-from webhook.reconcile.plan.recreate import SPEC_HASH, spec_hash
+from webhook.reconcile.plan.recreate import spec_hash
 
 
 def groups_in(objects):

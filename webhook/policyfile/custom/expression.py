@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import orjson
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
 
@@ -17,6 +18,9 @@ _MOST_STEPS = 10_000  # The runtime's own budget, for all loops of one evaluatio
 # Each of these can multiply the size of a value, which that budget does not see.
 _GROWS = re.compile(r"\.\s*(?:map|optMap|optFlatMap|replace|join|format)\s*\(")
 _MOST_GROWTH = 8
+# A step may search a list, so the budget bounds the work only together with this.
+_MOST_ENTRIES = 1000
+_LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|filter|map|sortBy)\s*\(")
 _RANGE = re.compile(r"\blists\s*\.\s*range\b")
 _COMPLAINT = re.compile(r"<input>:(\d+):(\d+): (.*?)(?: \(in container ''\))?$", re.MULTILINE)
 _STATUS_CODE = re.compile(r"^[A-Z_]+: | \[[A-Z_]+]$")
@@ -30,6 +34,7 @@ class Expression(NamedTuple):
     program: cel.Expression
     uses: frozenset[str]
     """Of the variables."""
+    loops: bool
 
     def holds(self, variables: cel.Activation) -> bool:
         """Raises ExpressionError if it has no answer for these values."""
@@ -61,7 +66,25 @@ def compile_expression(text: str, for_group: bool) -> Expression:
     program = _compile(text, known)
     if program.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
         raise ExpressionError(f"gives {program.return_type().name().lower()}, not true or false")
-    return Expression(program, frozenset(name for name in known if _needs(text, known, name)))
+    return Expression(
+        program,
+        frozenset(name for name in known if _needs(text, known, name)),
+        bool(_LOOP.search(text)),
+    )
+
+
+def size_fault(spec: Obj) -> str:
+    """Why no expression that loops may be run on this."""
+    is_small = orjson.dumps(spec).count(b",") < _MOST_ENTRIES
+    if is_small or _longest_list(spec) <= _MOST_ENTRIES:
+        return ""
+    return f"it loops, and the spec has a list of over {_MOST_ENTRIES:,} entries"
+
+
+def _longest_list(value: object) -> int:
+    if isinstance(value, dict):
+        return max(map(_longest_list, value.values()), default=0)
+    return max([len(value), *map(_longest_list, value)]) if isinstance(value, list) else 0
 
 
 def activation(values: Obj) -> cel.Activation:

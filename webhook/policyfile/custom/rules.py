@@ -16,6 +16,7 @@ from webhook.policyfile.custom.expression import (
     ExpressionError,
     activation,
     compile_expression,
+    size_fault,
 )
 from webhook.policyfile.custom.variables import group_variable, resource_variables
 from webhook.ray.views import CLUSTER_PATHS, Group, Resource
@@ -56,19 +57,22 @@ def _rule(
     kinds, path = written.kinds or CLUSTER_PATHS, parse_path(written.path) or ()
     needs_cluster = not expression.uses.isdisjoint({"cluster", "size"})
 
-    def failure(variables: Activation) -> str:
+    def failure(resource: Resource, variables: Activation) -> str:
         try:
+            if expression.loops and (fault := _size_fault(resource)):
+                raise ExpressionError(fault)
             return "" if expression.holds(variables) else written.message
         except ExpressionError as error:
             return f"cannot be judged by the policy's expression: {error}"
 
     def check_resource(resource: Resource) -> Problems:
         applies = resource.kind in kinds and (resource.cluster or not needs_cluster)
-        if applies and (message := failure(of_resource(resource))):
+        if applies and (message := failure(resource, of_resource(resource))):
             yield Problem(_in_resource(path, resource), message)
 
     def check_group(group: Group) -> Problems:
-        if group.cluster.resource.kind in kinds and (message := failure(of_group(group))):
+        resource = group.cluster.resource
+        if resource.kind in kinds and (message := failure(resource, of_group(group))):
             yield Problem((*group.path, *path), message)
 
     for_group = written.for_ == "group"
@@ -84,6 +88,11 @@ def _rule(
         when=frozenset(),
         family=FAMILY,
     )
+
+
+@once
+def _size_fault(resource: Resource) -> str:
+    return size_fault(resource.spec)
 
 
 def _in_resource(path: FieldPath, resource: Resource) -> FieldPath:

@@ -5,6 +5,10 @@ from webhook.ray.views import labels
 
 MANAGER = "raygate"
 
+# Our annotations on pods.
+SPEC_HASH = "raygate.io/spec-hash"
+POD_GROUP_UID = "raygate.io/pod-group-uid"
+
 
 def label(obj: Obj, key: str) -> str:
     return dig(obj, "metadata", "labels", key) or ""

@@ -6,7 +6,14 @@ from webhook.base.objects import Obj, dig
 from webhook.ray.schema.canonical import canonical
 from webhook.reconcile.plan.actions import Action, Create, Delete, Patch
 from webhook.reconcile.plan.merge_patch import merge_patch
-from webhook.reconcile.plan.ownership import annotation, identity, label, owned, with_metadata
+from webhook.reconcile.plan.ownership import (
+    POD_GROUP_UID,
+    annotation,
+    identity,
+    label,
+    owned,
+    with_metadata,
+)
 from webhook.reconcile.plan.podstate import is_terminating
 from webhook.schedulers.choice import as_floors
 from webhook.schedulers.koordinator import POD_GROUP, koordinator
@@ -14,7 +21,6 @@ from webhook.schedulers.protocol import Placement, Progress
 
 APPLIED = "raygate.io/applied"
 """What we last wrote, which tells a field that we no longer want from one that was never ours."""
-POD_GROUP_UID = "raygate.io/pod-group-uid"
 
 
 # The scheduler may put its own queue in place of ours, and the gang keeps its first priority.

@@ -12,9 +12,9 @@ from webhook.ray.pods.build import build_pod
 from webhook.ray.views import Cluster, Group, labels
 from webhook.ray.views.conditions import PROVISIONED, has_condition
 from webhook.reconcile.plan.actions import Action, CreateReplica
-from webhook.reconcile.plan.ownership import label, owned, with_metadata
+from webhook.reconcile.plan.ownership import SPEC_HASH, label, owned, with_metadata
 from webhook.reconcile.plan.podstate import has_ended, is_head, is_terminating
-from webhook.reconcile.plan.recreate import SPEC_HASH, spec_hash
+from webhook.reconcile.plan.recreate import spec_hash
 from webhook.reconcile.plan.replicas import deletions, free_indexes, plan_removals, replicas_in
 
 # A large group is built up over several passes, so that other clusters get their turn.

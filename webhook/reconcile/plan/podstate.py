@@ -1,27 +1,39 @@
 """What the loop reads from a pod."""
 
 from webhook.base.objects import Obj, dig, named
+from webhook.k8s.names import MAX_SUBDOMAIN
 from webhook.ray.pods.containers import copied_fields
 from webhook.ray.views import labels
 from webhook.ray.views.conditions import condition
-from webhook.reconcile.plan.ownership import label
+from webhook.reconcile.plan.ownership import POD_GROUP_UID, SPEC_HASH, label
 from webhook.schedulers import SCHEDULERS
-from webhook.schedulers.roles import GATE
+from webhook.schedulers.roles import GATE, ROLE, START
 
-_GANG_KEYS = {key for each in SCHEDULERS.values() if each.has_roles for _, key in each.gang_keys}
+_GANG_KEYS = [key for each in SCHEDULERS.values() if each.has_roles for _, key in each.gang_keys]
+_METADATA = (
+    "name generateName namespace uid resourceVersion creationTimestamp deletionTimestamp".split()
+)
+_LABELS = (
+    *(labels.CLUSTER, labels.GROUP, labels.NODE_TYPE, labels.CREATED_BY, labels.MANAGED_BY),
+    *(labels.REPLICA_INDEX, labels.REPLICA_NAME, labels.HOST_INDEX, *_GANG_KEYS),
+)
+_ANNOTATIONS = (ROLE, START, SPEC_HASH, POD_GROUP_UID, *_GANG_KEYS)
 
 
 def essentials(pod: Obj) -> Obj:
     """Only what the functions below and the status need, for a cache of every Ray pod."""
     spec, status = pod["spec"], pod.get("status", {})
+    whole = pod["metadata"]
+    # The controller first. Any other is enough to show that the pod has an owner.
+    owners = sorted(whole.get("ownerReferences", ()), key=lambda each: not each.get("controller"))
     metadata = {
-        **pod["metadata"],
-        # A gang scheduler's annotations describe the whole cluster, on each of its pods.
+        **copied_fields(whole, *_METADATA),
+        "labels": copied_fields(whole.get("labels", {}), *_LABELS),
         "annotations": {
-            key: value
-            for key, value in pod["metadata"].get("annotations", {}).items()
-            if key.startswith("raygate.io/") or key in _GANG_KEYS
+            key: value[:MAX_SUBDOMAIN]
+            for key, value in copied_fields(whole.get("annotations", {}), *_ANNOTATIONS).items()
         },
+        "ownerReferences": owners[:1],
     }
     return {
         **pod,

@@ -9,9 +9,7 @@ from webhook.base.objects import Obj
 from webhook.ray.pods.restart import recreates, restarting_fields
 from webhook.ray.schema.canonical import canonical
 from webhook.reconcile.plan.actions import Action, Patch
-from webhook.reconcile.plan.ownership import annotation
-
-SPEC_HASH = "raygate.io/spec-hash"
+from webhook.reconcile.plan.ownership import SPEC_HASH, annotation
 
 
 def spec_hash(stored_spec: Obj) -> str:
