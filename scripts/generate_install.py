@@ -27,7 +27,7 @@ def render(*flags: str) -> str:
 def values_schema() -> Any:
     """With the policy's shape, so that Helm refuses a typo even where no raygate runs yet."""
     policy = {name: as_parsed(each) for name, each in json_schema()["$defs"].items()}
-    policy["Settings"]["properties"]["reconcile"]["enum"].append(False)  # an unquoted `off`
+    del policy["Settings"]["properties"]["reconcile"]  # The chart's own value would override it.
     return json.loads((ROOT / VALUES_SCHEMA).read_text()) | {"$defs": policy}
 
 

@@ -101,6 +101,7 @@ def test_values_become_flags_that_serve_has(values, flag):
         ({"policy": {"limit": {}}}, "limit"),
         ({"policy": {"limits": {"maxPod": 3}}}, "maxPod"),
         ({"policy": {"namespaces": [{"match": {"names": "a"}}]}}, "names"),
+        ({"policy": {"reconcile": "off"}}, "reconcile"),
         ({"image": {"digest": "1234"}}, "digest"),
         ({"port": 443}, "port"),
         ({"webhooks": {"timeoutSeconds": 31}}, "timeoutSeconds"),

@@ -101,9 +101,8 @@ class Installation:
         self.replicas += started
 
     def requests(self):
-        """(verb, resource, status) of each request that raygate has made."""
+        """(verb, URL, status) of each request that raygate has made."""
         events = map(json.loads, (self._folder / "audit.log").read_text().split("\n")[:-1])
         return {
-            (each["verb"], each["objectRef"]["resource"], each["responseStatus"]["code"])
-            for each in events
+            (each["verb"], each["requestURI"], each["responseStatus"]["code"]) for each in events
         }
