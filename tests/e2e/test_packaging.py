@@ -4,10 +4,10 @@ import json
 import shutil
 import subprocess
 import sys
-import sysconfig
 from contextlib import closing
 from pathlib import Path
 
+import click
 import pytest
 
 from tests.support.builders import manifest
@@ -61,7 +61,7 @@ def from_git(source):
 
 
 @pytest.mark.parametrize("package", [from_wheel, from_git])
-def test_check_and_serve_work_once_installed(package, tmp_path):
+def test_it_works_once_installed(package, tmp_path):
     source, venv = tmp_path / "source", tmp_path / "venv"
     source.mkdir()
     for name in SOURCES:
@@ -80,9 +80,13 @@ def test_check_and_serve_work_once_installed(package, tmp_path):
     shutil.rmtree(source)
     # The dependencies are borrowed; the image's test installs them afresh.
     next(venv.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(
-        sysconfig.get_path("purelib")
+        str(Path(click.__file__).parents[1])
     )
     check_and_serve(venv / "bin/raygate", tmp_path)
+    if package is from_wheel:
+        require_control_plane()
+        plugin = f"PATH={venv / 'bin'}:$PATH kubectl raygate --version"
+        assert "raygate" in run(venv / "bin/raygate", "sandbox", "--", "sh", "-c", plugin)
 
 
 def test_the_image_s_install_steps_and_entry_point(tmp_path):
