@@ -10,7 +10,7 @@ CUSTOM = {
 def test_it_shows_the_versions_in_which_a_rule_is_an_error():
     text = " ".join(raygate("explain", "job-lifecycle-invalid").stdout.split())
     assert "An error in KubeRay 1.1 to 1.7." in text
-    assert "lacks shutdownAfterJobFinishes: KubeRay 1.4 to 1.7." in text
+    assert "Only in KubeRay 1.4 to 1.7: a TTL that is negative" in text
 
 
 def test_a_retired_rule_says_so():

@@ -48,8 +48,9 @@ def explanation(rule: Rule, settings: Settings, screen: Screen) -> str:
         f"{screen.style(rule.name, bold=True)} ({_severity(rule, screen)})",
         screen.paragraph(rule.reason, "  "),
         screen.paragraph(rule.fix, "  ", label="fix: "),
-        *(screen.paragraph(line, "  ") for line in _versions(rule)),
     ]
+    if versions := _versions(rule):
+        blocks.append("\n".join(screen.paragraph(line, "  ") for line in versions))
     if rule.failing:
         found = findings_of(rule, rule.failing, settings)
         blocks += [
@@ -78,7 +79,7 @@ def markdown() -> str:
 def _versions(rule: Rule) -> list[str]:
     """Where it is an error, if not everywhere."""
     whole = [f"An error in {rule.basis.span}."] if rule.basis.product else []
-    return whole + [f"For {case.what}: {case.span}." for case in rule.cases]
+    return whole + [f"Only in {case.span}: {case.what}." for case in rule.cases]
 
 
 def _severity(rule: Rule, screen: Screen, width: int = 0) -> str:

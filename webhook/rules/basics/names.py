@@ -14,7 +14,9 @@ _LONGEST_MULTI_HOST_GROUP = MAX_LABEL - len(f"-{RANDOM_SUFFIX}")
 
 _LONGEST_OLD_CRON_NAME = 41
 
-_AS_LABEL = kuberay_from(1, 4, "a name that only the Services made from it cannot have")
+_AS_LABEL = kuberay_from(
+    1, 4, "a leading digit, a dot that no Service inherits, or 54 to 63 characters"
+)
 _CRON_SUFFIX = kuberay_from(1, 7, "a RayCronJob name of 37 to 41 characters")
 
 
