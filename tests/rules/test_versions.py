@@ -21,7 +21,11 @@ UPGRADE = (
 
 # The first minor release of KubeRay in which each fails.
 REFUSED_FROM = [
-    (3, "redis-setting-misplaced", "headContainer: {env: [{name: RAY_REDIS_ADDRESS, value: a}]}"),
+    (
+        3,
+        "redis-setting-misplaced",
+        "headContainer: {env: [{name: RAY_REDIS_ADDRESS, value: 'a:1'}]}",
+    ),
     (3, "redis-setting-misplaced", "headContainer: {env: [{name: REDIS_USERNAME, value: a}]}"),
     (3, "service-settings-invalid", SERVICE + "head: {headService: {metadata: {name: a}}}"),
     (4, "name-invalid", f"metadata: {{name: {'a' * 63}}}"),
