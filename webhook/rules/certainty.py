@@ -18,7 +18,9 @@ def for_this_cluster(found: Found, resource: Resource) -> Found:
     judged = []
     for rule, problem in found:
         doubt = (problem.basis or rule.basis).doubt(resource.settings.kuberay)
-        if problem.path in partly_read and not problem.breach:
+        # A new field must not be a way around the policy.
+        is_the_admins = problem.breach or rule.name.startswith("custom/")
+        if problem.path in partly_read and not is_the_admins:
             doubt = _UNREAD
         if doubt and _denies(rule, problem):
             problem = problem._replace(message=f"{problem.message} ({doubt})", certain=False)

@@ -153,3 +153,9 @@ def test_a_limit_fails_where_a_newer_kuberay_keeps_the_pods_elsewhere(option, ki
     limited = option("policy", policy(limits={"maxPods": 9}))
     assert "error[limit-unverifiable] spec" in verdict(obj, limited, "--kuberay-version=1.8")
     assert "error" not in str(verdict(obj, "--kuberay-version=1.8"))
+
+
+def test_a_newer_field_is_no_way_around_a_custom_rule(option):
+    custom = {"name": "never", "expression": "false", "message": "is not wanted", "path": "spec"}
+    arguments = option("policy", policy(custom=[custom])), "--kuberay-version=1.8"
+    assert "error[custom/never] spec" in verdict(manifest(cluster=NEWER_SPEC), *arguments)
