@@ -22,7 +22,7 @@ from webhook.cli.terminal import Screen, printable
     show_default=True,
 )
 def plan(format_name: str, **inputs: Any) -> None:
-    """Show each cluster's size, gang, Kueue charge and autoscaling.
+    """Show each cluster's size, gang, Kueue charge, autoscaling and demand.
 
     Findings go to standard error, and the exit code is that of `raygate check`.
     """

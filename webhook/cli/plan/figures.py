@@ -2,6 +2,7 @@
 
 from webhook.base.objects import Obj
 from webhook.cli.checker import Admitted
+from webhook.cli.plan.demand import demand_of
 from webhook.cli.preview import running_cluster
 from webhook.k8s.requests import as_quantities, pod_request
 from webhook.ray.autoscaler.config import autoscaler_config
@@ -34,6 +35,7 @@ def plan_of(admitted: Admitted) -> Obj | None:
         "submitter": _submitter(admitted.resource),
         "kueue": _kueue(admitted.resource, cluster),
         "autoscaler": _autoscaler(cluster),
+        "demand": demand_of(admitted.resource),
     }
 
 

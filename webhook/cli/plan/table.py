@@ -12,6 +12,7 @@ from webhook.schedulers.choice import VIA_KUBERAY
 _TITLES = {"cpu": "CPU", "memory": "Memory"}
 _BYTE_UNITS = (("Ti", 2**40), ("Gi", 2**30), ("Mi", 2**20))
 _NO_LIMIT = "no limit"
+_IN_CODE = "in code"
 _INDENT = "  "
 
 Row = list[str]
@@ -27,6 +28,7 @@ def table(plan: Obj, screen: Screen) -> str:
         title,
         _aligned(_groups(plan, names), screen),
         _aligned(_totals(plan, names), screen),
+        *([_aligned(_demand(plan["demand"]), screen)] if plan["demand"] else []),
         "\n".join(screen.paragraph(note, _INDENT, f"{label:<12}") for label, note in notes.items()),
     ]
     return "\n\n".join(blocks)
@@ -65,6 +67,30 @@ def _totals(plan: Obj, names: list[str]) -> list[Row]:
         for label, size in sizes.items()
         if size
     ]
+
+
+def _demand(demand: Obj) -> list[Row]:
+    names = list(demand["capacity"]["max"])
+
+    def cells(amounts: Obj | None) -> Row:
+        if amounts is None:
+            return [_IN_CODE] * len(names)
+        numbers = {name: amounts.get(name, 0) for name in names}
+        return [
+            "not known" if n is None else _amount(name, f"{n:f}") for name, n in numbers.items()
+        ]
+
+    rows = [["Asked of Ray", "Min", "Max", *(_TITLES.get(name, name) for name in names)]]
+    for need in demand["needs"]:
+        counts = (_IN_CODE if each is None else str(each) for each in need["replicas"].values())
+        rows.append([f"{need['name']}, each", *counts, *cells(need["replicaResources"])])
+    totals = {
+        "at the fewest replicas": demand["min"],
+        "at the most replicas": demand["max"],
+        "the cluster has now": demand["capacity"]["now"],
+        "the cluster has at most": demand["capacity"]["max"],
+    }
+    return rows + [[label, "", "", *cells(amounts)] for label, amounts in totals.items()]
 
 
 def _aligned(rows: list[Row], screen: Screen) -> str:
