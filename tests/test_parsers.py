@@ -10,6 +10,7 @@ from webhook.k8s.quantity import parse_quantity
 from webhook.ray.start.call import parse_flags
 from webhook.ray.start.images import parse_image, spellings
 from webhook.ray.start.shell import read_script
+from webhook.ray.start.words import variables_in
 from webhook.ray.views.version import parse_version
 from webhook.ray.workload.cron import CronError, parse_schedule
 from webhook.rules.pod.grammars import is_ip
@@ -24,6 +25,7 @@ def parse_everywhere(text):
         parse_image,
         spellings,
         read_script,
+        variables_in,
     ):
         parse(text)
     for test in (is_dns_subdomain, is_label_key, is_ip):
