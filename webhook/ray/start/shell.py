@@ -66,17 +66,18 @@ class Script(NamedTuple):
         return self.ending in (Ending.UNCLOSED_QUOTE, Ending.MISPLACED_OPERATOR)
 
 
-def in_background(commands: tuple[Command, ...], index: int) -> bool:
-    """Whether an `&` follows the command, its pipeline or list, or something that encloses it."""
-    depth = commands[index].depth
-    for command in commands[index:]:
-        if command.depth <= depth:
-            if command.operator == "&":
-                return True
-            depth = command.depth - (command.operator in (";", "\n", ""))
-            if depth < 0:
-                break
-    return False
+def in_background(commands: tuple[Command, ...]) -> list[bool]:
+    """For each, whether an `&` follows it, its pipeline or list, or something that encloses it."""
+    found = []
+    lists = [False]  # By depth: whether the list that is open there runs in the background.
+    for command in reversed(commands):
+        size = max(command.depth, 0) + 2
+        del lists[size:]
+        lists += lists[-1:] * (size - len(lists))
+        if command.operator in ("&", ";", "\n", ""):
+            lists[-1] = command.operator == "&" or lists[-2]
+        found.append(lists[-1])
+    return found[::-1]
 
 
 class _MisplacedOperatorError(ValueError):

@@ -19,7 +19,6 @@ Amounts = dict[str, float]
 ACTOR_OPTIONS = {"CPU": "num_cpus", "GPU": "num_gpus", "memory": "memory"}
 JOB_FIELDS = {"CPU": "entrypointNumCpus", "GPU": "entrypointNumGpus"}
 _STEP = 1e-4  # Ray counts in these, and drops what is left.
-_MOST_PARTS = 1000
 
 
 class Need(NamedTuple):
@@ -54,7 +53,7 @@ def needs_of(resource: Resource) -> list[Need]:
             application = str(fields.get("name", "default"))
         elif place == "deployments":
             needs.append(_deployment(f"{application}/{fields.get('name')}", path, fields, share))
-    return needs[:_MOST_PARTS]
+    return needs
 
 
 def total_of(needs: list[Need], counts: list[int]) -> Amounts:
@@ -76,6 +75,8 @@ def room_for(amounts: Amounts, offer: Offer) -> float:
             room = min(room, there * (_steps(1) // _steps(amount)))
         else:
             room = min(room, _steps(there) // _steps(amount))
+        if not room:
+            break
     return room
 
 
@@ -106,7 +107,7 @@ def _deployment(name: str, path: FieldPath, fields: Obj, share: float | None) ->
     parts: list[tuple[FieldPath, Amounts]] = []
     if isinstance(bundles, list):
         place = (*path, "placement_group_bundles")
-        parts = [((*place, i), _amounts(each)) for i, each in enumerate(bundles[:_MOST_PARTS])]
+        parts = [((*place, i), _amounts(each)) for i, each in enumerate(bundles)]
         if strategy == "STRICT_PACK":
             parts = [(place, _sum([amounts for _, amounts in parts]))]
     elif isinstance(options := fields.get("ray_actor_options"), dict):

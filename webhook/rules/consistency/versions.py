@@ -55,8 +55,10 @@ def image_versions_differ(group: Group) -> Problems:
     when=["rayVersion"],
 )
 def ray_version_differs(cluster: Cluster) -> Problems:
-    stated = parse_version(cluster.spec["rayVersion"])
-    real = parse_image(cluster.head.container.get("image", "")).ray
+    text, image = cluster.spec["rayVersion"], cluster.head.container.get("image", "")
+    if f":{text}-" in f"{image}-":
+        return
+    stated, real = parse_version(text), parse_image(image).ray
     if stated and real and (effect := _effect(cluster, stated, real)):
         message = f"is {format_version(stated)}, but the head's image has {format_version(real)}"
         yield Problem((*cluster.path, "rayVersion"), f"{message}, {effect}")

@@ -27,6 +27,7 @@ _LONGEST_ENTRYPOINT = 128 * 1024
 _IN_BASH = kuberay_from(1, 3, "an entrypoint that is not valid bash")
 _REST = "what-kuberay-appends"
 _ON_THE_CLUSTER = "Wrap it in sh -c '...', or use HTTPMode."
+_PLAIN = re.compile(r"[\w ./=:,-]+")
 _ASSIGNMENT = re.compile(r"\w+=")
 
 
@@ -44,7 +45,7 @@ _ASSIGNMENT = re.compile(r"\w+=")
 )
 def entrypoint_invalid(job: Job) -> Problems:
     text, path = job.spec.get("entrypoint", "").strip(), (*job.path, "entrypoint")
-    if not uses_job_fields(job) or len(text) > _LONGEST_ENTRYPOINT:
+    if not uses_job_fields(job) or len(text) > _LONGEST_ENTRYPOINT or _PLAIN.fullmatch(text):
         return
     if not text:
         yield Problem(path, "is missing", "Name the command to run.", runs_submit_script(job))

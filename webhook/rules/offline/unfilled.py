@@ -1,5 +1,6 @@
 """A file that is still waiting for `envsubst`."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ class Blank(NamedTuple):
 
 def blanks_in(obj: Obj) -> list[Blank]:
     """Each variable in a place where nothing in the cluster would fill it in."""
-    return list(_blanks(obj, (), _AT_RUN_TIME))
+    return list(_blanks(obj, (), _AT_RUN_TIME)) if "$" in json.dumps(obj) else []
 
 
 def _blanks(value: Any, path: FieldPath, skipped: frozenset[str]) -> Iterator[Blank]:

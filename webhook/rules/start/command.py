@@ -32,15 +32,17 @@ _HOURS = 3600
     basis=KUBERAY,
 )
 def ray_never_starts(group: Group) -> Problems:
-    if not (group.has_own_command or overwrites_command(group)):
+    is_marked = labels.OVERWRITE_COMMAND in group.cluster.annotations or group.pod_metadata
+    if not (group.has_own_command or (is_marked and overwrites_command(group))):
         return
     launch = launch_of(group)
     # A script that we cannot see into, or a hook, may start Ray by itself.
     certain = group.gets_pods and not dig(group.container, "lifecycle", "postStart")
     path = command_path(group)
+    detached = in_background(launch.script.commands)
     for index, command in enumerate(launch.before):
         sure = _never_returns(command)
-        if sure is not None and launch.start and not in_background(launch.script.commands, index):
+        if sure is not None and launch.start and not detached[index]:
             sure = sure and command.operator not in ("|", "|&")  # Its reader may end it.
             earlier = launch.before[:index]
             reached = all(is_harmless(each) and each.operator != "||" for each in earlier)

@@ -17,6 +17,7 @@ _SESSION = "/session_2000-01-01_00-00-00_000000_1/sockets/"
 _ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}plasma_store")
 # The dashboard's sockets have longer names, and the ID usually has more digits.
 _SAFE_ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}dash_MetricsHead") - 2
+_MAY_MOVE_IT = frozenset({"env", "command", "args"})
 _WORKERS_CHOOSE_SINCE = (2, 55, 0)
 
 _INSTALLATION = PurePosixPath("/home/ray/anaconda3")
@@ -37,7 +38,7 @@ _SCRATCH = "headPod: {volumes: [{name: scratch, emptyDir: {}}]}\n"
 )
 def temp_dir_too_long(cluster: Cluster) -> Problems:
     for group in cluster.groups:
-        if not (group.params or group.env or group.has_own_command):
+        if "temp-dir" not in group.params and _MAY_MOVE_IT.isdisjoint(group.container):
             continue
         folder, path = _temp_dir(group)
         if (length := len(folder.rstrip("/").encode(errors="replace"))) <= _SAFE_ROOM:

@@ -21,6 +21,9 @@ from webhook.rules.rule import WARNING, Problem, Problems, job_rule, service_rul
 from webhook.rules.workload.embedded import in_text
 from webhook.rules.workload.examples import deploying
 
+# Each is tried on every group, so these bound the work for an absurd config.
+_MOST_DEPLOYMENTS, _MOST_SHAPES = 200, 8
+
 
 def _amount(name: str, amount: float) -> str:
     if name == "memory":
@@ -76,7 +79,8 @@ def entrypoint_does_not_fit(job: Job) -> Problems:
 )
 def replica_does_not_fit(resource: Resource) -> Problems:
     if cluster := resource.cluster:
-        problems = (each for need in needs_of(resource) for each in _misfits(need, cluster))
+        needs = needs_of(resource)[:_MOST_DEPLOYMENTS]
+        problems = (each for need in needs for each in _misfits(need, cluster))
         yield from in_text(CONFIG_PATH, serve_config(resource), problems)
 
 
@@ -93,7 +97,7 @@ def _shapes(need: Need) -> list[tuple[FieldPath, Amounts, int]]:
         (path, amounts, count)
         for path, amounts in need.parts
         if (count := counts.pop(frozenset(amounts.items()), 0))
-    ]
+    ][:_MOST_SHAPES]
 
 
 def _room(need: Need, cluster: Cluster) -> float:
@@ -128,7 +132,7 @@ def replicas_exceed_cluster(resource: Resource) -> Problems:
 def _excess(cluster: Cluster) -> Problems:
     """First each deployment alone, then those that are left, together."""
     rest = []
-    for need in needs_of(cluster.resource):
+    for need in needs_of(cluster.resource)[:_MOST_DEPLOYMENTS]:
         if not need.least or any(_misfits(need, cluster)):
             continue
         if (room := _room(need, cluster)) < need.least:

@@ -100,7 +100,7 @@ def _code(code: Any, field: str, path: FieldPath, version: Version, uploads: boo
         folder = "local:///PATH" if "local" in keys_of("scheme", version) else "PYTHONPATH"
         hint = f"Give the address of a {packed} file. For code in the image, use {folder}."
         yield Problem(path, "must be an address, since nothing uploads a path from here", hint)
-    elif _NO_PATH.search(code):
+    elif _NO_PATH.search(code[:256]):
         hint = f"Give a folder in the submitter, or the address of a {packed} file."
         yield Problem(path, "looks like neither a path nor an address", hint, certain=False)
 

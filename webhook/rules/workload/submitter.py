@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.build import real_pod
@@ -17,10 +18,10 @@ from webhook.ray.pods.submitter import (
     submitter_container,
     submitter_job,
 )
-from webhook.ray.start.images import parse_image, spellings
+from webhook.ray.start.images import parse_image
 from webhook.ray.start.shell import read_script
 from webhook.ray.start.words import variables_in
-from webhook.ray.views import Job
+from webhook.ray.views import Job, Resource
 from webhook.rules.rule import WARNING, Problem, Problems, job_rule
 from webhook.rules.workload.embedded import in_text
 from webhook.rules.workload.examples import running_in
@@ -46,19 +47,18 @@ _PRIVATE = (
 )
 
 
-def _submitter(job: Job) -> Obj | None:
-    """The container as it will be, where it is KubeRay's script that it runs."""
-    if not runs_submit_script(job):
-        return None
-    if pod := submitter_job(job):
+@once
+def _submitter(resource: Resource) -> Obj | None:
+    """Its container, as it will be."""
+    if resource.job and (pod := submitter_job(resource.job)):
         return next(iter(pod["spec"]["template"]["spec"].get("containers", ())), None)
-    return submitter_container(job.resource.cluster) if job.resource.cluster else None
+    return submitter_container(resource.cluster) if resource.cluster else None
 
 
 def _emptied(text: str, job: Job) -> list[str]:
     """The variables in a word that the submitter surely or probably lacks."""
     found = variables_in(text)
-    submitter = _submitter(job) if found else None
+    submitter = _submitter(job.resource) if found else None
     if submitter is None or submitter.get("envFrom"):
         return []
     cluster = job.resource.cluster
@@ -182,12 +182,12 @@ def submitter_lacks_pull_secret(job: Job) -> Problems:
     own = dig(job.spec, "submitterPodTemplate", "spec") or {}
     if own.get("imagePullSecrets") or own.get("serviceAccountName"):
         return
+    image = cluster.head.container.get("image", "")
+    repository = parse_image(image).repository
+    is_public = repository.removeprefix("docker.io/").startswith("rayproject/")
+    if is_public or parse_image(own_submitter(job).get("image") or image).repository != repository:
+        return
     if real_pod(cluster.head)["spec"].get("imagePullSecrets"):
-        image = cluster.head.container.get("image", "")
-        repository = parse_image(image).repository
-        is_public = any(name.startswith("rayproject/") for name in spellings(image))
-        same = parse_image(own_submitter(job).get("image") or image).repository == repository
-        if same and not is_public:
-            state = "lacks" if own else "is not set, so the submitter lacks"
-            path = (*job.path, "submitterPodTemplate")
-            yield Problem(path, f"{state} the imagePullSecrets of the head, whose image it has")
+        state = "lacks" if own else "is not set, so the submitter lacks"
+        path = (*job.path, "submitterPodTemplate")
+        yield Problem(path, f"{state} the imagePullSecrets of the head, whose image it has")
