@@ -19,7 +19,7 @@ from webhook.cli.repairs import with_safe_edits
 from webhook.cli.report import Verdict, locate
 from webhook.policy import Policy, Settings
 from webhook.policyfile.custom import rules_for
-from webhook.ray.schema import Normaliser, normalise, unknown_fields
+from webhook.ray.schema import Normaliser, SchemaFault, normalise, unknown_fields
 from webhook.ray.schema.installed import as_installed
 from webhook.ray.views import API_GROUP, Resource, labels
 from webhook.rules.catalogue import BUILT_IN
@@ -114,8 +114,8 @@ class Checker:
             obj = _as_update(obj, old)
             stored = Resource(normaliser(old)[0], settings, namespace)
             findings = self._ratcheted(findings, earlier, stored)
-        elif not faults:
-            normaliser = _trusting(normal, normaliser)
+        elif not faults and not settings.defaults.autoscaler.as_options():
+            normaliser = _already_normal  # Only the policy's defaults could put it out of shape.
         request = admission.Request(obj, old, namespace, settings, normaliser=normaliser)
         obj = admission.mutate(request)
         reviewed = admission.validate(request._replace(obj=obj), rules_for(settings))
@@ -188,9 +188,8 @@ def _as_stored(obj: Obj, namespace: str, settings: Settings, normaliser: Normali
     return obj if faults else normal  # The ratchet excuses only the faults that it can see.
 
 
-def _trusting(normal: Obj, normaliser: Normaliser) -> Normaliser:
-    """Mutation seldom changes a spec, and then nothing is left to bring into shape."""
-    return lambda obj: (obj, []) if obj.get("spec") == normal.get("spec") else normaliser(obj)
+def _already_normal(obj: Obj) -> tuple[Obj, list[SchemaFault]]:
+    return obj, []
 
 
 def _as_update(obj: Obj, old: Obj) -> Obj:

@@ -3,7 +3,6 @@
 import errno
 import os
 import sys
-from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from webhook.base.memo import once
@@ -86,7 +85,7 @@ def read_file(path: str) -> File | Unreadable:
 def read_bytes(path: str) -> bytes:
     """Raises OSError."""
     if path != STDIN:
-        with Path(path).open("rb") as stream:
+        with open(path, "rb") as stream:  # noqa: PTH123 (a Path costs as much as the read)
             return _read_bounded(stream)
     if sys.stdin is None:
         raise OSError(errno.EBADF, "standard input is closed")
