@@ -99,6 +99,10 @@ CLEAN = {
         {"headContainer": DATA, "policy": {"kuberay": {"version": "1.2"}}}, entrypoint="a $DATA"
     ),
     "a comment that swallows nothing": job(entrypoint="a # b", submissionMode="SidecarMode"),
+    "a program that is looked up": job(entrypoint='"$(which python)" a.py'),
+    "an application's own health path": probe(
+        "worker", "httpGet: {path: /api/healthz, port: 9000}"
+    ),
     "a secret for a public image": job({"headPod": {"imagePullSecrets": [{"name": "hub"}]}}),
     "a CPU that is rounded up": deploys(
         TWO_CPUS,
@@ -164,6 +168,7 @@ FLAGGED = {
         (WARNING, app("runtime_env: {working_dir: 'http://h/a.zip'}", **CUSTOM)),
         (WARNING, app("runtime_env: {working_dir: .}", **ray("2.6.3"))),
         (WARNING, deploys("num_replicas: $REPLICAS")),
+        (WARNING, app("deployments: [{name: A}, {name: A}]")),
         (WARNING, service("http_options: {host: 0.0.0.0}")),
     ],
     "serve-key-ignored": [
@@ -248,6 +253,7 @@ FLAGGED = {
             ),
         ),
         (WARNING, probe("worker", "exec: {command: [wget, 'localhost:8265/api/gcs_healthz']}")),
+        (WARNING, probe("head", "httpGet: {path: /api/local_raylet_healthz, port: 8265}")),
         (WARNING, probe("head", "tcpSocket: {port: 8000}", "startupProbe", kind="RayService")),
     ],
     "temp-dir-too-long": [

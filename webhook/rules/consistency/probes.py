@@ -20,7 +20,6 @@ _SERVED_BY = {
     "/api/local_raylet_healthz": "dashboard-agent-listen-port",
     "/api/healthz": "dashboard-agent-listen-port",
     "/api/gcs_healthz": "dashboard-port",
-    "/api/version": "dashboard-port",
 }
 _SERVE_PATHS = ("/-/healthz", "/-/routes")
 _ON_A_WORKER = "Remove the probe to get KubeRay's own, which asks the worker's agent."
@@ -45,9 +44,15 @@ class _Target(NamedTuple):
 def probe_cannot_pass(group: Group) -> Problems:
     if not start_call(group).complete or group.pod_spec.get("hostNetwork"):
         return
+    operator = group.cluster.settings.kuberay
     # Anything else in the pod may listen on any port.
     is_alone = len(group.containers) == 1 and not (
         group.has_own_command
+        or (
+            operator.head_sidecar_containers
+            if group.is_head
+            else operator.worker_sidecar_containers
+        )
         or dig(group.container, "lifecycle", "postStart")
         or any("restartPolicy" in each for each in group.pod_spec.get("initContainers", ()))
     )
@@ -76,32 +81,29 @@ def _targets(probe: Obj, group: Group) -> Iterator[_Target]:
 def _for_ray(target: _Target, group: Group) -> Problem | None:
     ports = listening_ports(group)
     usual = next((name for name, port in USUAL_PORTS.items() if port == target.port), None)
-    option = _SERVED_BY.get(target.path) if len(group.containers) == 1 or usual else None
-    if option is None:
-        open_here = (port for name, port in ports.items() if group.is_head or name not in HEAD_ONLY)
-        option = None if target.port in open_here else usual
-    if option is None or (option == "dashboard-agent-listen-port" and target.port == _serve(group)):
+    is_open = any(
+        port == target.port and (group.is_head or name not in HEAD_ONLY)
+        for name, port in ports.items()
+    )
+    option = _SERVED_BY.get(target.path) or (None if is_open else usual)
+    # On a port that is none of Ray's, so common a path may be an application's.
+    is_foreign = target.path == "/api/healthz" and not (usual or is_open)
+    if option is None or is_foreign or (len(group.containers) > 1 and not usual):
         return None
-    asks = f"asks port {target.port}"
+    asks, certain = f"asks port {target.port}", bool(usual) and not is_open
     if option in HEAD_ONLY and not group.is_head:
-        return Problem((), f"{asks} for {HEAD_ONLY[option]}, which only the head has", _ON_A_WORKER)
+        message = f"{asks} for {HEAD_ONLY[option]}, which only the head has"
+        return Problem((), message, _ON_A_WORKER, certain)
     if option == "dashboard-port" and not has_dashboard(group):
         return Problem((), f"{asks} for the dashboard, which is turned off", certain=False)
     if (real := ports.get(option)) and real != target.port:
-        # An application of the author's may have a path of the same name on a port of its own.
-        is_rays = target.port in (USUAL_PORTS[option], *ports.values())
-        return Problem((), f"{asks}, but Ray's {option} is {real}", f"Probe port {real}.", is_rays)
+        return Problem((), f"{asks}, but Ray's {option} is {real}", f"Probe port {real}.", certain)
     return None
 
 
-def _serve(group: Group) -> int | None:
-    resource = group.cluster.resource
-    return http_port(resource) if resource.kind == "RayService" else DEFAULT_PORT
-
-
 def _for_serve(target: _Target, field: str, group: Group) -> Problem | None:
-    resource, port = group.cluster.resource, _serve(group)
-    if resource.kind != "RayService" or not port:
+    resource = group.cluster.resource
+    if resource.kind != "RayService" or not (port := http_port(resource)):
         return None
     is_serves = target.path in _SERVE_PATHS
     if not is_serves and (target.port not in (port, DEFAULT_PORT) or len(group.containers) > 1):

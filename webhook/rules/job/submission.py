@@ -111,7 +111,7 @@ def _one_word(command: Command, *, by_ray: bool) -> Problem | None:
         if by_ray and text and " " in text:
             message = "starts with a variable whose value has a space, which Ray makes a program of"
             return Problem((), message, "Put `env` in front.", about="quoted", basis=ALWAYS)
-    elif " " in (raw if text is None else text).strip() and raw[0] in "'\"":
+    elif " " in (raw.partition("$")[0] if text is None else text.strip()) and raw[0] in "'\"":
         # A path may have a space in it.
         certain = text is not None and "/" not in text.split()[0]
         message = "is quoted as one word, so the cluster looks for a program of that name"

@@ -147,17 +147,21 @@ def _application(section: Section, version: Version) -> Problems:
         if not route.startswith("/") or (is_odd and version >= _WHOLE_ROUTE_CHECKED_SINCE):
             hint = "Start it with `/`, do not end it with one, and use no wildcard."
             yield Problem((*path, "route_prefix"), f"is {shown(route)}, which is no prefix", hint)
+    deployments = [
+        each for each in sections(fields, "applications", path) if each.place == "deployments"
+    ]
+    for index in repeats(str(each.fields.get("name", each.path)) for each in deployments):
+        message = "is that of an earlier deployment, whose options it overrides"
+        yield Problem((*deployments[index].path, "name"), message, "Merge the two.", certain=False)
     # Serve merges the variables into those of each deployment that the config lists.
     env = fields.get("runtime_env") if fields.get("deployments") else None
     if isinstance(env, dict) and env.get("env_vars", {}) in (None, []):
         yield Problem((*path, "runtime_env", "env_vars"), "is empty", "Remove the key.")
-    if fields.get("external_scaler_enabled") is True and (
-        "external_scaler_enabled" in keys_of("applications", version)
-    ):
-        parts = sections(fields, "applications", path)
-        if any(_autoscales(each.fields) for each in parts if each.place == "deployments"):
-            message = "cannot be set while a deployment scales itself"
-            yield Problem((*path, "external_scaler_enabled"), message, "Keep one of the two.")
+    scaler = "external_scaler_enabled"
+    is_on = fields.get(scaler) is True and scaler in keys_of("applications", version)
+    if is_on and any(_autoscales(each.fields) for each in deployments):
+        message = "cannot be set while a deployment scales itself"
+        yield Problem((*path, scaler), message, "Keep one of the two.")
 
 
 def _is_import_path(text: str) -> bool:
