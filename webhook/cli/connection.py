@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from webhook.cli.policy_file import PolicyFileError, load_policy
+from webhook.cli.policy_file import policy_or_exit
 from webhook.cli.terminal import Screen, printable
 from webhook.kube.client import Client
 from webhook.kube.credentials import load_user_credentials
@@ -54,17 +54,9 @@ def connected(
 
 def policy_in_force(reader: Reader, file: Path | None) -> Policy:
     """The file's, else the installed one, else the default; for this cluster's versions."""
-    policy = policy_from(file) if file else _installed_policy(reader)
+    policy = policy_or_exit(file) if file else _installed_policy(reader)
     kuberay, kubernetes = installed_version(ray_crds(reader)), reader.client.kubernetes_version()
     return policy.overridden(versions=Versions(installed=kuberay, kubernetes=kubernetes))
-
-
-def policy_from(file: Path) -> Policy:
-    try:
-        return load_policy(file)
-    except PolicyFileError as error:
-        Screen(sys.stderr).write(str(error))
-        sys.exit(2)
 
 
 def _installed_policy(reader: Reader) -> Policy:

@@ -7,8 +7,9 @@ import click
 
 from webhook.base.objects import Obj
 from webhook.cli.cluster_options import answer_options
-from webhook.cli.connection import connected, policy_from
+from webhook.cli.connection import connected
 from webhook.cli.formats.json import dump
+from webhook.cli.policy_file import policy_or_exit
 from webhook.cli.terminal import Screen, printable
 from webhook.cli.yaml_output import dump_all
 from webhook.diagnosis.doctor import examine
@@ -42,7 +43,7 @@ def doctor(
     with connected(kubeconfig, context, namespace) as reader:
         installed = find_installed(reader)
         if policy_file:
-            policy = with_flags(policy_from(policy_file), installed.flags)
+            policy = with_flags(policy_or_exit(policy_file), installed.flags)
             installed = installed._replace(policy=policy, policy_fault="")
         setup = read_setup(reader, installed, operator_namespace)
     checks, block = examine(setup), policy_block(setup)

@@ -82,8 +82,8 @@ def faults(case: Case) -> Iterator[Cause]:
 
 def _invalid(case: Case) -> Iterator[Cause]:
     # An Event outlives the spec that it was about, so it counts only while there are no pods.
-    idle = [case.obj, *(run.obj for run in case.runs)] * (not any(run.pods for run in case.runs))
-    said = [each.get("message", "") for obj in idle for each in case.events(obj, "Invalid")[:1]]
+    idle = [] if any(run.pods for run in case.runs) else [case.obj, *(r.obj for r in case.runs)]
+    said = [each.get("message", "") for obj in idle for each in case.events(obj, "Invalid")][:1]
     if case.status.get("jobDeploymentStatus") == "ValidationFailed":
         said = [case.status.get("message", "")]
     evidence = tuple(f"The operator says: {text}" for text in said)

@@ -1,0 +1,432 @@
+"""`raygate why` on a real API server. Tests play the operator, scheduler and kubelet."""
+
+import json
+import ssl
+import threading
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.support.builders import manifest
+from tests.support.command_line import rendered, stream
+from tests.support.world import (
+    VOLCANO_GROUP,
+    VOLCANO_QUEUE,
+    kueue_objects,
+    node,
+    obj,
+    operator_deployment,
+    path_of,
+    plain_pod,
+)
+from webhook.k8s import kinds
+from webhook.live import inquiry
+from webhook.server.tls.folder import write_development_certificates
+
+READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+IN_KUEUE = {"labels": {"kueue.x-k8s.io/queue-name": "team"}}
+IN_VOLCANO = {"labels": {"ray.io/scheduler-name": "volcano"}}
+NO_CPU = "0/1 nodes are available: 1 Insufficient cpu. preemption: 0/1 nodes are available."
+USES_CLAIM = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}
+
+
+class Log(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(f"\x1b[31mlog of\x1b[0m {self.path}\n\x07last line\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def kubelet(tmp_path_factory):
+    """The port on which the API server finds every container's log."""
+    folder = tmp_path_factory.mktemp("kubelet")
+    write_development_certificates(folder)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "tls.crt", folder / "tls.key")
+    with HTTPServer(("127.0.0.1", 0), Log) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server.server_port
+        server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def one_node(world, kubelet):
+    machine = node("node", cpu="5")
+    machine["status"]["addresses"] = [{"type": "InternalIP", "address": "127.0.0.1"}]
+    machine["status"]["daemonEndpoints"] = {"kubeletEndpoint": {"Port": kubelet}}
+    world.create(machine)
+
+
+@pytest.fixture
+def five_minutes_on(monkeypatch):
+    class Later(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime.now(zone) + timedelta(minutes=5)
+
+    monkeypatch.setattr(inquiry, "datetime", Later)
+
+
+def now():
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def start(world, bound=2, ready=0, **example):
+    """A cluster as it is stored, then its head and its worker."""
+    objects = rendered("-n", world.namespace, "-", stdin=stream(manifest(**example)))
+    cluster = world.create(objects[0] | {"status": {"desiredWorkerReplicas": 1}})
+    pods = [world.create(each) for each in objects if each["kind"] == "Pod"]
+    for pod in pods[:bound]:
+        binding = {"metadata": {"name": pod["metadata"]["name"]}, "target": {"name": "node"}}
+        world.request("POST", path_of(pod, "binding"), binding)
+    for pod in pods[:ready]:
+        world.report(pod, READY)
+    return cluster, *pods
+
+
+def container(pod, state, role="container", last=None, phase="Pending"):
+    name = pod["spec"][f"{role}s"][0]["name"]
+    status = {"name": name, "state": state, "ready": False, "image": "", "imageID": ""}
+    status |= {"restartCount": 3, "lastState": {"terminated": last}} if last else {}
+    return {"phase": phase, f"{role}Statuses": [{"restartCount": 0} | status]}
+
+
+def unschedulable(message=NO_CPU):
+    verdict = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
+    return {"conditions": [verdict | {"message": message}]}
+
+
+def conditions(kind, status, message=""):
+    fixed = {"reason": "Test", "lastTransitionTime": now()}
+    return {"conditions": [{"type": kind, "status": status, "message": message, **fixed}]}
+
+
+def why(world, target="demo"):
+    result = world.raygate("why", "--format=json", target)
+    answer = json.loads(result.stdout)
+    assert result.exit_code == (0 if answer["healthy"] else 1)
+    return answer
+
+
+def first(world, cause, words, target="demo"):
+    answer = why(world, target)["causes"][0]
+    assert (answer["cause"], words in answer["summary"]) == (cause, True), answer
+    return answer
+
+
+def test_a_healthy_cluster_has_no_cause(world, five_minutes_on):
+    start(world, ready=2)
+    result = world.raygate("why", "rayclusters.ray.io/demo")
+    healthy = f"RayCluster {world.namespace}/demo is healthy.\n"
+    assert (result.exit_code, result.stdout) == (
+        0,
+        healthy + "  RayCluster demo: 2 of 2 pods ready\n",
+    )
+
+
+def test_a_new_cluster_is_only_starting(world):
+    start(world, bound=1, ready=1)
+    first(world, "starting", "worker pod demo-workers-worker-")
+
+
+def test_a_name_that_is_wrong_or_ambiguous_cannot_be_told(world):
+    world.create(manifest())
+    world.create(manifest(kind="RayJob"))
+    for target, words in [
+        ("demo", "ask for raycluster/demo or rayjob/demo"),
+        ("rayjob/dem", "did you mean demo?"),
+        ("pod/demo", "KIND must be"),
+        ("", "found no Ray resource"),
+    ]:
+        result = world.raygate("why", target)
+        assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
+
+
+def test_without_the_right_to_list_pods_the_status_decides(world):
+    cluster, *_ = start(world)
+    world.become({"apiGroups": ["ray.io"], "resources": ["*"], "verbs": ["get"]})
+    assert f"list pods in {world.namespace}" in why(world)["skipped"]
+    assert not why(world)["healthy"]
+    world.report(cluster, {"state": "ready", "readyWorkerReplicas": 1})
+    assert why(world)["healthy"]
+
+
+def test_suspension_and_deletion(world):
+    cluster = world.create(manifest(metadata={"finalizers": ["a.b/c"]}, spec={"suspend": True}))
+    first(world, "suspended", "it is suspended")
+    world.request("DELETE", path_of(cluster))
+    first(world, "deleting", "waits for a.b/c")
+
+
+def test_waiting_for_kueue(world, five_minutes_on):
+    cluster = world.create(manifest(metadata=IN_KUEUE, spec={"suspend": True}))
+    first(world, "waiting-for-kueue", "can never admit it: there is no LocalQueue team")
+    for each in kueue_objects():
+        world.create(each)
+    first(world, "waiting-for-kueue", "has made no Workload")
+    labels = {"labels": {"kueue.x-k8s.io/job-uid": cluster["metadata"]["uid"]}}
+    pod_sets = [{"name": "head", "template": {"spec": plain_pod("", {})["spec"]}}]
+    status = conditions("QuotaReserved", "False", "insufficient unused quota for cpu")
+    world.create(obj(kinds.WORKLOAD, "w", labels, spec={"podSets": pod_sets}, status=status))
+    first(world, "waiting-for-kueue", "in Kueue's queue team: insufficient unused quota for cpu")
+
+
+def test_a_broken_rule(world):
+    cluster = world.create(manifest(worker={"minReplicas": 5}))
+    world.event(cluster, "InvalidRayClusterSpec", "minReplicas 5 is greater than maxReplicas 3")
+    (cause,) = why(world)["causes"]
+    assert cause["summary"].startswith("it breaks rule replica-bounds: spec.workerGroupSpecs[0]")
+    assert cause["evidence"] == ["The operator says: minReplicas 5 is greater than maxReplicas 3"]
+
+
+def test_a_breach_of_the_policy_is_no_cause(world, tmp_path):
+    start(world)
+    policy = {"apiVersion": "raygate.io/v1alpha1", "kind": "Policy"}
+    (tmp_path / "p").write_text(json.dumps(policy | {"spec": {"limits": {"maxPods": 1}}}))
+    assert ": starting\n" in world.raygate("why", "demo", "--policy", tmp_path / "p").stdout
+
+
+def test_no_operator(world, five_minutes_on):
+    world.create(manifest())
+    first(world, "no-operator", "no operator has touched it in 5 min")
+    operator = world.create(operator_deployment("--watch-namespace", "a,b", namespace="default"))
+    first(world, "no-operator", "Deployment default/kuberay-operator watches only a, b")
+    world.patch(operator, {"spec": operator_deployment()["spec"]})
+    world.report(operator, {"readyReplicas": 0})
+    first(world, "no-operator", "has no ready replica")
+
+
+def test_a_pod_that_is_refused(world):
+    message = 'pods "demo-head-x" is forbidden: no PriorityClass with name gold was found'
+    world.create(manifest() | {"status": conditions("ReplicaFailure", "True", message)})
+    cause = first(world, "pod-refused", "created: no PriorityClass with name gold was found")
+    assert "kubectl get priorityclasses" in cause["next"]
+
+
+def test_a_job_whose_cluster_is_refused(world):
+    job = world.create(manifest(kind="RayJob") | {"status": {"rayClusterName": "demo-x"}})
+    world.event(job, "FailedToCreateRayCluster", "exceeded quota: count/rayclusters.ray.io")
+    first(world, "object-refused", "exceeded quota")
+
+
+def test_a_gang_that_cannot_start(world):
+    start(world, bound=0, metadata=IN_VOLCANO, worker={"replicas": 2})
+    first(world, "queue-unavailable", "volcano has no Queue default")
+    world.create(obj(VOLCANO_QUEUE, "default", spec={}))
+    first(world, "podgroup-missing", "nobody has made the gang's PodGroup")
+    status = {"phase": "Pending", **conditions("Unschedulable", "True", "3/3 tasks unschedulable")}
+    labels = {"labels": {"ray.io/cluster": "demo"}}
+    world.create(obj(VOLCANO_GROUP, "any-name", labels, spec={"minMember": 3}, status=status))
+    cause = first(
+        world, "gang-does-not-fit", "2 pods of 2 cpu, but beside the head the nodes hold 1"
+    )
+    assert cause["evidence"] == ["PodGroup any-name: 3/3 tasks unschedulable"]
+    world.create(node("second"))
+    first(world, "gang-does-not-fit", "volcano does not place the gang: 3/3 tasks unschedulable")
+
+
+def test_a_gate_is_a_cause_only_when_the_gang_is_placed(world, request):
+    gated = {"schedulingGates": [{"name": "raygate.io/gang"}]}
+    _, head, _ = start(world, bound=0, workerPod=gated, headPod={"nodeSelector": {"a": "b"}})
+    assert [each["cause"] for each in why(world)["causes"]] == ["pod-unschedulable"]
+    binding = {"metadata": {"name": head["metadata"]["name"]}, "target": {"name": "node"}}
+    world.request("POST", path_of(head, "binding"), binding)
+    first(world, "starting", "head pod")
+    request.getfixturevalue("five_minutes_on")
+    first(world, "pod-gated", "the gang is placed, but nobody lifts the gate")
+
+
+def test_a_pod_that_no_node_takes(world, five_minutes_on):
+    *_, worker = start(world, bound=1, ready=1)
+    first(world, "scheduler-silent", "default-scheduler has not looked at worker pod")
+    world.report(worker, unschedulable())
+    cause = first(world, "pod-unschedulable", "no node takes worker pod")
+    assert cause["summary"].endswith(": 0/1 nodes are available: 1 Insufficient cpu")
+    world.create(plain_pod("other", {"cpu": "2"}, nodeName="node"))
+    first(world, "pod-unschedulable", "too little room now: group workers needs one pod of 2 cpu")
+
+
+def test_a_claim_that_is_missing_or_unbound(world):
+    *_, worker = start(world, bound=1, ready=1, workerPod=USES_CLAIM)
+    first(world, "reference-missing", "needs PersistentVolumeClaim data, which does not exist")
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    claim = world.create(obj(kinds.VOLUME_CLAIM, "data", spec=spec))
+    world.event(claim, "ProvisioningFailed", 'storageclass "fast" not found')
+    world.report(worker, unschedulable("pod has unbound immediate PersistentVolumeClaims"))
+    cause = first(world, "volume-unavailable", "which has no volume")
+    assert cause["evidence"][-1].endswith('storageclass "fast" not found')
+
+
+def waiting(reason, message=""):
+    return {"waiting": {"reason": reason, "message": message}}
+
+
+@pytest.mark.parametrize(
+    ("state", "event", "cause", "words"),
+    [
+        (
+            waiting("ImagePullBackOff"),
+            ("Failed", "manifest unknown"),
+            "image-unavailable",
+            "cannot pull the image rayproject/ray:2.52.0",
+        ),
+        (
+            waiting("CreateContainerConfigError", 'secret "hub" not found'),
+            None,
+            "reference-missing",
+            'cannot start: secret "hub" not found',
+        ),
+        (
+            waiting("CreateContainerConfigError", "container has runAsNonRoot"),
+            None,
+            "container-misconfigured",
+            "cannot start: container has runAsNonRoot",
+        ),
+        (
+            waiting("ContainerCreating"),
+            ("FailedMount", 'MountVolume.SetUp failed for volume "v" : configmap "code" not found'),
+            "reference-missing",
+            'cannot start: configmap "code" not found',
+        ),
+        (
+            waiting("ContainerCreating"),
+            ("FailedAttachVolume", "Multi-Attach error"),
+            "volume-unavailable",
+            "lacks a volume: Multi-Attach error",
+        ),
+        (
+            waiting("ContainerCreating"),
+            ("FailedCreatePodSandBox", "no IP addresses available"),
+            "pod-stuck",
+            "no IP addresses available",
+        ),
+        (
+            {"terminated": {"exitCode": 137, "reason": "OOMKilled"}},
+            None,
+            "out-of-memory",
+            "ran out of memory at its limit of 4Gi",
+        ),
+        (
+            {"running": {}},
+            ("Unhealthy", "probe failed"),
+            "pod-not-ready",
+            "not been ready for 5 min",
+        ),
+    ],
+)
+def test_a_head_that_does_not_run(world, five_minutes_on, state, event, cause, words):
+    _, head, worker = start(world)
+    world.report(worker, container(worker, {"running": {"startedAt": now()}}, "initContainer"))
+    world.report(head, container(head, state, phase="Pending" if "waiting" in state else "Running"))
+    if event:
+        world.event(head, *event)
+    answer = first(world, cause, words)
+    assert not event or answer["evidence"][-1].endswith(event[1])
+    assert len(why(world)["causes"]) == 1
+
+
+def test_a_crash_comes_with_the_end_of_the_log(world):
+    _, head, _ = start(world)
+    world.report(head, container(head, {"running": {}}, last={"exitCode": 1}, phase="Running"))
+    name, namespace = head["metadata"]["name"], world.namespace
+    assert world.raygate("why", "demo").stdout.splitlines() == [
+        f"RayCluster {namespace}/demo is not healthy: container-crashed",
+        f"  container ray-head of head pod {name} ended with exit code 1 (restarts: 3)",
+        f"  next: Read its log: `kubectl -n {namespace} logs {name} -c ray-head --previous`.",
+        "",
+        "Evidence",
+        "  RayCluster demo: 0 of 2 pods ready (2 created, 2 on nodes)",
+        "",
+        "The end of the log",
+        f"  | log of /containerLogs/{namespace}/{name}/ray-head?previous=true&tailLines=15",
+        r"  | \x07last line",
+    ]
+
+
+def test_an_evicted_pod(world):
+    *_, worker = start(world, ready=1)
+    world.report(worker, {"phase": "Failed", "reason": "Evicted", "message": "low on disk"})
+    first(world, "pod-evicted", "(Evicted): low on disk")
+
+
+def test_a_pod_that_kuberay_has_replaced_leaves_its_cause_in_an_event(world):
+    cluster, *_ = start(world, ready=1)
+    state = "&ContainerStateTerminated{ExitCode:137,Signal:0,Reason:OOMKilled,Message:,}"
+    message = (
+        f"Deleted worker Pod ml/w; Pod status: Failed; Ray container terminated status: {state}"
+    )
+    world.event(cluster, "DeletedWorkerPod", message, "Normal")
+    first(world, "out-of-memory", "worker pod ml/w ran out of memory")
+
+
+def test_workers_that_wait_for_the_gcs(world, request):
+    *_, worker = start(world, ready=1)
+    world.report(worker, container(worker, {"running": {"startedAt": now()}}, "initContainer"))
+    first(world, "starting", "worker pod")
+    request.getfixturevalue("five_minutes_on")
+    cause = first(world, "waiting-for-gcs", "has waited 5 min for its GCS")
+    assert f"demo-head-svc.{world.namespace}.svc.cluster.local:6379" in cause["next"]
+    assert "/wait-gcs-ready?" in cause["log"][0]
+
+
+def start_job(world, **status):
+    start(world, ready=2, metadata={"name": "demo-x"})
+    return world.create(
+        manifest(kind="RayJob") | {"status": {"rayClusterName": "demo-x", **status}}
+    )
+
+
+def submit(world, **spec):
+    template = {"spec": plain_pod("", {}, restartPolicy="Never", **spec)["spec"]}
+    job = world.create(obj(kinds.JOB, "demo", spec={"template": template}))
+    template = job["spec"]["template"]
+    return world.create(obj(kinds.POD, "demo-s", template["metadata"], spec=template["spec"]))
+
+
+@pytest.mark.parametrize(
+    ("stage", "status", "reason", "cause"),
+    [
+        ("Running", "RUNNING", "", None),
+        ("Complete", "SUCCEEDED", "", None),
+        ("Running", "PENDING", "", "job-pending"),
+        ("Waiting", "", "", "waiting-for-submission"),
+        ("Failed", "FAILED", "AppFailed", "job-failed"),
+        ("Failed", "RUNNING", "DeadlineExceeded", "job-failed"),
+        ("Failed", "", "SubmissionFailed", "submitter-failed"),
+    ],
+)
+def test_a_job_on_a_healthy_cluster(world, five_minutes_on, stage, status, reason, cause):
+    start_job(world, jobDeploymentStatus=stage, jobStatus=status, reason=reason, startTime=now())
+    assert [each["cause"] for each in why(world)["causes"]] == ([cause] if cause else [])
+
+
+def test_a_submitter_that_fails(world):
+    start_job(world, jobDeploymentStatus="Running")
+    pod = submit(world, nodeName="node")
+    world.report(pod, container(pod, {"terminated": {"exitCode": 2}}, phase="Failed"))
+    cause = first(world, "submitter-failed", "submitter pod demo-s ended with exit code 2")
+    assert "/demo-s/main?" in cause["log"][0]
+
+
+def test_a_submitter_that_finds_no_room(world):
+    start_job(world, jobDeploymentStatus="Running")
+    world.report(submit(world), unschedulable())
+    assert "SidecarMode" in first(world, "pod-unschedulable", "submitter pod demo-s")["next"]
+
+
+def test_a_service_and_its_applications(world):
+    start(world, ready=2, metadata={"name": "demo-x"})
+    active = {"rayClusterName": "demo-x", "applicationStatuses": {"app": {"status": "RUNNING"}}}
+    status = conditions("Ready", "True") | {"activeServiceStatus": active}
+    service = world.create(manifest(kind="RayService") | {"status": status})
+    assert why(world)["healthy"]
+    failed = {"app": {"status": "DEPLOY_FAILED", "message": "Traceback\nNo module named demo"}}
+    world.report(service, {"activeServiceStatus": {"applicationStatuses": failed}})
+    cause = first(world, "application-failed", "Serve application app is DEPLOY_FAILED")
+    assert cause["evidence"] == ["Traceback", "No module named demo"]
