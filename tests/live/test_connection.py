@@ -95,14 +95,21 @@ def test_absent_objects_and_kinds_are_known_and_secrets_lose_their_values(contro
     assert reader.snapshot.lacks_kind(RAY_JOB)
 
 
+def test_a_terminal_shows_progress_and_is_left_clean(control_plane, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with connected(control_plane.kubeconfig, None) as reader:
+        count = len(list(reader.each(NAMESPACE)))
+    assert capsys.readouterr().err == f"\r\x1b[KReading namespaces: {count}\r\x1b[K"
+
+
 def test_the_policy_is_the_installed_one_with_the_server_s_flags(control_plane, capsys):
     def in_force():
         with connected(control_plane.kubeconfig, None) as reader:
             return policy_in_force(reader, None)
 
     assert in_force().settings.mode == "enforce"
-    assert in_force().settings.kuberay.kubernetes_version.startswith("v1.")
-    assert "the installed one was not found" in capsys.readouterr().err
+    assert in_force().settings.kuberay.kubernetes_version.startswith("1.")
+    assert "the installed one could not be read" in capsys.readouterr().err
     namespace = control_plane.create_namespace("raygate-system")
     policy = "{apiVersion: raygate.io/v1alpha1, kind: Policy, spec: {mode: warn}}"
     create = ("create", "-n", namespace)

@@ -142,7 +142,7 @@ def test_a_name_that_is_wrong_or_ambiguous_cannot_be_told(world):
         ("demo", "ask for raycluster/demo or rayjob/demo"),
         ("rayjob/dem", "did you mean demo?"),
         ("pod/demo", "KIND must be"),
-        ("", "found no Ray resource"),
+        ("..", "found no Ray resource"),
     ]:
         result = world.raygate("why", target)
         assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
@@ -412,6 +412,28 @@ def test_a_submitter_that_fails(world):
     world.report(pod, container(pod, {"terminated": {"exitCode": 2}}, phase="Failed"))
     cause = first(world, "submitter-failed", "submitter pod demo-s ended with exit code 2")
     assert "/demo-s/main?" in cause["log"][0]
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"), [("SubmissionFailed", "submitter-failed"), ("AppFailed", "job-failed")]
+)
+def test_a_sidecar_submitter_s_log_is_shown(world, reason, cause):
+    status = {"rayClusterName": "demo-x", "jobDeploymentStatus": "Failed", "reason": reason}
+    world.create(manifest(kind="RayJob") | {"status": status})
+    containers = [{"name": name, "image": "ray"} for name in ("ray", "ray-job-submitter")]
+    _, head, _ = start(
+        world, ready=2, metadata={"name": "demo-x"}, headPod={"containers": containers}
+    )
+    ended = container(head, {"terminated": {"exitCode": 1}}, phase="Running")
+    ended["containerStatuses"][0]["name"] = "ray-job-submitter"
+    world.report(head, ended | {"conditions": []})
+    (found,) = why(world)["causes"]
+    assert (found["cause"], "/ray-job-submitter?" in found["log"][0]) == (cause, True)
+
+
+def test_a_name_that_no_label_can_hold_is_explained(world):
+    world.create(manifest(metadata={"name": "a" * 70}))
+    first(world, "rule-broken", "name-invalid", target="a" * 70)
 
 
 def test_a_submitter_that_finds_no_room(world):

@@ -9,6 +9,7 @@ import click
 
 from webhook.cli.policy_file import policy_or_exit
 from webhook.cli.terminal import Screen, printable
+from webhook.k8s.names import is_dns_label
 from webhook.kube.client import Client
 from webhook.kube.credentials import load_user_credentials
 from webhook.kube.errors import ApiError, CredentialsError
@@ -35,6 +36,8 @@ def connected(
 ) -> Iterator[Reader]:
     """Print results after the block: leaving it clears the progress line and names what was
     skipped. A cluster that cannot be asked ends the command with exit code 2."""
+    if namespace and not is_dns_label(namespace):
+        raise click.BadParameter("no namespace can have that name", param_hint="--namespace")
     try:
         configuration, own_namespace = load_user_credentials(kubeconfig, context)
     except CredentialsError as error:
@@ -63,7 +66,7 @@ def _installed_policy(reader: Reader) -> Policy:
     installed = find_installed(reader)
     if installed.policy is None:
         cause = f"is not valid ({installed.policy_fault})" if installed.policy_fault else ""
-        note(f"Using the default policy: the installed one {cause or 'was not found'}.")
+        note(f"Using the default policy: the installed one {cause or 'could not be read'}.")
     return installed.policy or Policy()
 
 

@@ -10,6 +10,7 @@ from webhook.cli.connection import connected, policy_in_force
 from webhook.cli.offline import Options, prepare
 from webhook.cli.report import Report, Verdict, locate
 from webhook.diagnosis.outlook import outlook
+from webhook.k8s.names import is_dns_label
 from webhook.live.inputs import assume
 from webhook.live.installed import namespace_labels, ray_crds
 from webhook.live.reader import Reader
@@ -31,7 +32,8 @@ def live_report(options: Options, kubeconfig: Path | None, context: str | None) 
 
 
 def _tried(reader: Reader, admitted: Admitted, verdict: Verdict) -> Verdict:
-    if admitted.manifest.is_template:  # Its names and sizes are not filled in yet.
+    # A template's names and sizes are not filled in yet, and a rule reports a bad namespace.
+    if admitted.manifest.is_template or not is_dns_label(verdict.namespace):
         return verdict
     has_errors = any(each.finding.severity is Severity.ERROR for each in verdict.findings)
     findings = outlook(try_out(reader, admitted.resource, has_errors=has_errors))

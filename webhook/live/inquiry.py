@@ -10,7 +10,8 @@ from webhook.diagnosis.why.health import is_healthy
 from webhook.diagnosis.why.scheduling import unplaced
 from webhook.k8s import kinds
 from webhook.k8s.kinds import Kind
-from webhook.kube.client import Query, with_label
+from webhook.k8s.names import is_label_value
+from webhook.kube.client import with_label
 from webhook.kube.errors import ApiError
 from webhook.live.installed import find_operators
 from webhook.live.reader import Reader
@@ -56,7 +57,7 @@ def _look_closer(reader: Reader, case: Case) -> None:
         case.workloads = _listed(reader, kinds.WORKLOAD, namespace, _WORKLOADS_OWNER, owner)
     if resource.job and (job := reader.get(kinds.JOB, namespace, resource.name)):
         case.submitter = job
-        its_pods: Query = with_label("batch.kubernetes.io/controller-uid", job["metadata"]["uid"])
+        its_pods = with_label("batch.kubernetes.io/controller-uid", job["metadata"]["uid"])
         case.submitter_pods = list(reader.each(kinds.POD, namespace, its_pods))
     for run in case.runs:
         if version := placement_of(run.cluster).scheduler.pod_group_version:
@@ -71,7 +72,7 @@ def _look_closer(reader: Reader, case: Case) -> None:
 
 
 def _listed(reader: Reader, kind: Kind, namespace: str, key: str, value: str) -> list[Obj] | None:
-    if served := reader.served(kind):
+    if is_label_value(value) and (served := reader.served(kind)):
         with reader.attempt("list", served, namespace):
             return list(reader.stream(served, namespace, with_label(key, value)))
     return None

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from webhook.base.objects import Obj, named
 from webhook.k8s.kinds import SECRET, Kind
+from webhook.k8s.names import is_dns_subdomain
 from webhook.k8s.snapshot import Snapshot
 from webhook.kube.client import Client, Query
 from webhook.kube.errors import ApiError, NotFoundError, NotServedError
@@ -38,13 +39,15 @@ class Reader:
 
     def get(self, kind: Kind, namespace: str, name: str) -> Obj | None:
         """Reads an object into the snapshot, once."""
+        if not is_dns_subdomain(name):  # Nothing that we read can have it, and no URL can hold it.
+            self.snapshot.note_absent(kind, namespace, name)
         if not self.snapshot.knows(kind, namespace, name) and self._first((kind, namespace, name)):
             with self.attempt("get", kind, namespace):
                 try:
                     self.snapshot.add([_lean(self.client.get(kind, namespace, name))])
                 except NotServedError:
                     raise
-                except (NotFoundError, ValueError):  # The latter for a name that nothing can have.
+                except NotFoundError:
                     self.snapshot.note_absent(kind, namespace, name)
         return self.snapshot.get(kind, namespace, name)
 

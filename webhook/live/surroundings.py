@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from webhook.base.objects import Obj, dig
 from webhook.k8s import kinds
 from webhook.k8s.kinds import Kind
+from webhook.k8s.names import is_label_value
 from webhook.k8s.nodes import Node
 from webhook.kube.client import with_label
 from webhook.live.reader import Reader
@@ -84,6 +85,8 @@ def cluster_names(obj: Obj) -> Iterator[str]:
 
 def pods_of_cluster(reader: Reader, namespace: str, name: str) -> list[Obj] | None:
     """Heads and workers. None if they may not be read."""
+    if not is_label_value(name):
+        return []
     with reader.attempt("list", kinds.POD, namespace):
         pods = reader.stream(kinds.POD, namespace, with_label(labels.CLUSTER, name))
         roles = ("head", "worker")

@@ -27,6 +27,9 @@ def checks(setup: Setup) -> Iterator[Check]:
     if installed.policy_fault:
         fix = "Correct it: running replicas keep the last good one, and new ones do not start."
         yield Check("policy", "error", f"it is not valid: {installed.policy_fault}", fix)
+    elif installed.policy is None:
+        message = f"none could be read in {installed.namespace}, so no scheduler is checked"
+        yield Check("policy", "unknown", message, "Pass --policy.")
     yield _replicas(setup)
     yield from _webhooks(setup)
     if hooks := list(_hooks(setup).values()):

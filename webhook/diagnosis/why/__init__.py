@@ -16,6 +16,8 @@ def causes_of(case: Case) -> list[Cause]:
     causes: dict[str, Cause] = {}
     for cause in _faults(case):
         causes.setdefault(cause.name, cause)
+    if in_ray.entrypoint_failed(case):  # The submitter only passes that on.
+        causes.pop("submitter-failed", None)
     return list(causes.values()) or [still_starting(case)]
 
 

@@ -29,9 +29,9 @@ def holds(case: Case) -> Iterator[Cause]:
         step = "Wait. If it stays, see whether the operator runs: it removes Ray's finalizers."
         yield Cause("deleting", f"it is being deleted, and waits for {finalizers}", step)
     suspended = spec.get("suspend") or any(run.cluster.suspended for run in case.runs)
-    if labels.KUEUE_QUEUE in case.resource.labels and suspended:
-        yield _waiting_for_kueue(case)
-    if suspended and case.status.get("jobDeploymentStatus") != "Failed":
+    if suspended and not case.has_failed:
+        if labels.KUEUE_QUEUE in case.resource.labels:
+            yield _waiting_for_kueue(case)
         yield Cause("suspended", "it is suspended", "Set `suspend` to false.")
     if spec.get("managedBy") == MULTIKUEUE:
         step = "Ask there: the Workload's `status.clusterName` names it."
@@ -75,9 +75,11 @@ def _unmet(workload: Obj) -> Iterator[str]:
 
 
 def faults(case: Case) -> Iterator[Cause]:
-    found = [*_invalid(case), *_refused(case)]
-    yield from found
-    yield from _no_operator(case, has_spoken=any(each.evidence for each in found))
+    found = list(_invalid(case))
+    if not case.has_failed:
+        found += _refused(case)
+        found += _no_operator(case, has_spoken=any(each.evidence for each in found))
+    return iter(found)
 
 
 def _invalid(case: Case) -> Iterator[Cause]:

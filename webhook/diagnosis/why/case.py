@@ -80,6 +80,11 @@ class Case:
     def status(self) -> Obj:
         return self.obj.get("status") or {}
 
+    @property
+    def has_failed(self) -> bool:
+        """A job's end is final: what is suspended or missing afterwards is no cause of it."""
+        return self.status.get("jobDeploymentStatus") == "Failed"
+
     def events(self, obj: Obj, *reasons: str) -> list[Obj]:
         """The newest first. A reason stands for all that start with it."""
         about = self._events_by_uid.get(obj["metadata"]["uid"], [])

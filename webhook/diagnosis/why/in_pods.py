@@ -10,12 +10,14 @@ from webhook.diagnosis.why.case import (
     Cause,
     LogSource,
     Run,
+    label,
     name_of,
     pod_title,
     spell_seconds,
 )
 from webhook.k8s.status import condition, created, is_serving, last_seen
 from webhook.ray.pods.containers import SUBMITTER, WAIT_FOR_GCS
+from webhook.ray.views import labels
 
 _NO_IMAGE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _NO_START = ("CreateContainerConfigError", "CreateContainerError", "RunContainerError")
@@ -90,7 +92,9 @@ def _of_container(case: Case, pod: Obj, spec: Obj, state: Obj, runs_once: bool) 
         yield Cause("out-of-memory", summary, _MORE_MEMORY, said, log)
     summary = f"{title} ended with exit code {last['exitCode']}{restarts}"
     logs = case.kubectl("logs", name_of(pod), "-c", state["name"], *["--previous"] * log.previous)
-    yield Cause("container-crashed", summary, f"Read its log: {logs}.", said, log)
+    submits = state["name"] == SUBMITTER or not label(pod, labels.NODE_TYPE)
+    name = "submitter-failed" if submits else "container-crashed"
+    yield Cause(name, summary, f"Read its log: {logs}.", said, log)
 
 
 def _of_set_up(case: Case, pod: Obj) -> Iterator[Cause]:

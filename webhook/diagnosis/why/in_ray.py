@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from webhook.base.objects import dig
+from webhook.base.objects import Obj, dig, named
 from webhook.diagnosis.why import in_pods
 from webhook.diagnosis.why.case import PATIENCE, Case, Cause, LogSource, spell_seconds
 from webhook.diagnosis.why.health import FAILING_APPLICATION, applications
 from webhook.diagnosis.why.scheduling import in_its_own_words, unplaced
 from webhook.k8s.kinds import RAY_CLUSTER
 from webhook.k8s.status import condition, created
+from webhook.ray.pods.containers import SUBMITTER
 from webhook.ray.views import labels
 
 _LINES_QUOTED = 12
@@ -21,6 +22,18 @@ def faults(case: Case) -> Iterator[Cause]:
         yield from _of_service(case)
 
 
+def entrypoint_failed(case: Case) -> bool:
+    return case.status.get("reason") == "AppFailed" or case.status.get("jobStatus") == "FAILED"
+
+
+def _submitters_logs(case: Case, pods: list[Obj]) -> Iterator[LogSource]:
+    for pod in pods:
+        yield LogSource(pod, pod["spec"]["containers"][0]["name"])
+    for head in (head for run in case.runs for head in run.heads):
+        if named(head["spec"]["containers"], SUBMITTER):
+            yield LogSource(head, SUBMITTER)
+
+
 def _of_job(case: Case) -> Iterator[Cause]:
     status = case.status
     selected = dig(case.resource.spec, "clusterSelector", labels.CLUSTER)
@@ -29,14 +42,12 @@ def _of_job(case: Case) -> Iterator[Cause]:
         yield Cause("reference-missing", summary, "Create it, or correct the name.")
     pods = sorted(case.submitter_pods, key=created, reverse=True)[:1]
     reason, said = status.get("reason"), _end_of(status.get("message", ""))
-    log = LogSource(pods[0], pods[0]["spec"]["containers"][0]["name"]) if pods else None
-    if reason == "AppFailed" or status.get("jobStatus") == "FAILED":
+    log = next(_submitters_logs(case, pods), None)
+    if entrypoint_failed(case):
         step = "The fault is in the program or its runtime environment: read what it printed."
         yield Cause("job-failed", "its entrypoint failed", step, said, log)
         return
-    for cause in in_pods.faults(case, None, pods):
-        crashed = cause.name == "container-crashed"
-        yield cause._replace(name="submitter-failed") if crashed else cause
+    yield from in_pods.faults(case, None, pods)
     for pod in unplaced(pods):
         step = "Leave room for it, or use `submissionMode: SidecarMode`, which needs no pod."
         yield from in_its_own_words(case, pod, step)
@@ -44,7 +55,7 @@ def _of_job(case: Case) -> Iterator[Cause]:
     if reason == "SubmissionFailed":
         step = "Check the entrypoint and runtimeEnvYAML, and that the head's dashboard is on."
         yield Cause("submitter-failed", "its submitter failed", step, said, log)
-    elif stage == "Failed":
+    elif case.has_failed:
         late = str(reason).endswith("DeadlineExceeded")
         step = "Allow more time, and create it again." if late else "Read the operator's message."
         yield Cause("job-failed", f"it failed: {reason}", step, said)

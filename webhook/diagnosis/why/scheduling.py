@@ -19,8 +19,7 @@ from webhook.k8s.status import condition, created
 from webhook.rules.live import fit, queues
 from webhook.rules.live.subject import Live
 from webhook.rules.rule import Problem, Rule
-from webhook.schedulers import placement_of
-from webhook.schedulers.choice import VIA_POD_GROUP
+from webhook.schedulers import companion_objects, placement_of
 from webhook.schedulers.roles import GATE
 
 _SEE_THE_LOOP = "raygate's loop does that: `raygate doctor` shows whether it runs."
@@ -69,7 +68,7 @@ def _of_tried(case: Case, run: Run, pods: list[Obj]) -> Iterator[Cause]:
     for rule in (queues.scheduler_not_installed, queues.queue_unavailable):
         yield from (cause(rule.name, rule, problem) for problem in rule.check(live))
     yield from (each for pod in pods for each in _of_claims(case, pod))
-    if placement.choice.via == VIA_POD_GROUP and run.pod_groups == []:
+    if run.pod_groups == [] and companion_objects(run.cluster):
         yield Cause("podgroup-missing", "nobody has made the gang's PodGroup", _SEE_THE_LOOP, said)
     stuck = {path[:-1] for path, each in groups.items() if any(pod in pods for pod in each)}
     for problem in fit.no_node_fits.check(live):
@@ -81,7 +80,7 @@ def _of_tried(case: Case, run: Run, pods: list[Obj]) -> Iterator[Cause]:
         yield from (cause(name, rule, problem) for problem in rule.check(live))
     if name == "gang-does-not-fit" and said:
         summary = f"{placement.scheduler.name} does not place the gang: {_words(said)}"
-        yield Cause(name, summary, "Wait for room in the queue and on the nodes.", said)
+        yield Cause(name, summary, "Mend what it names, or wait for room in the queue.", said)
     yield from in_its_own_words(case, pods[0], "Free some room, add nodes, or ask for less.")
 
 
