@@ -14,6 +14,8 @@ from webhook import admission
 from webhook.admission.patch import make_patch
 from webhook.base.objects import named
 from webhook.ray.pods.build import build_pod
+from webhook.ray.schema import normalise
+from webhook.ray.schema.installed import normalise_accepted
 from webhook.schedulers import SCHEDULERS
 
 DEFAULTS = {
@@ -77,12 +79,15 @@ def test_clusters_and_their_pods(scheduler):
             )
 
 
-def test_malformed_objects_never_raise():
+@pytest.mark.parametrize("normaliser", [normalise, normalise_accepted])
+def test_malformed_objects_never_raise(normaliser):
     settings = settings_of({"scheduler": {"default": "volcano"}, "defaults": DEFAULTS})
     for seed in range(1500):
         obj, old = corrupted(seed), corrupted(seed + 1)
         old = old if old["kind"] == obj["kind"] else None
-        check_mutator(lambda each, old=old: admit(each, old, settings)[0], obj)
+        check_mutator(
+            lambda each, old=old: admit(each, old, settings, normaliser=normaliser)[0], obj
+        )
 
 
 def test_a_refused_option_is_left_for_the_api_server_to_name():

@@ -33,7 +33,7 @@ class Ratchet:
         twins = self._earlier[rule, _identity(self._new, problem)]
         for earlier in twins:
             grew = problem.breach and earlier.breach and problem.breach[1] > earlier.breach[1]
-            if not grew and earlier.certain >= problem.certain:
+            if not grew and (earlier.certain or not problem.certain):
                 twins.remove(earlier)
                 return True
         return False

@@ -1,5 +1,6 @@
 """An error that holds only for another KubeRay or Kubernetes is not certain here."""
 
+from webhook.base.doubt import Doubt
 from webhook.base.findings import Severity
 from webhook.base.paths import FieldPath
 from webhook.policy.kuberay import NEWEST
@@ -23,13 +24,13 @@ def for_this_cluster(found: Found, resource: Resource) -> Found:
         if problem.path in partly_read and not is_the_admins:
             doubt = _UNREAD
         if doubt and _denies(rule, problem):
-            problem = problem._replace(message=f"{problem.message} ({doubt})", certain=False)
+            problem = problem._replace(certain=Doubt(doubt))
         judged.append((rule, problem))
     return judged
 
 
 def _denies(rule: Rule, problem: Problem) -> bool:
-    return problem.certain and rule.severity is Severity.ERROR
+    return bool(problem.certain) and rule.severity is Severity.ERROR
 
 
 def _partly_read(resource: Resource) -> set[FieldPath]:

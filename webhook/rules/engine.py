@@ -61,7 +61,10 @@ def _in_templates(rules: RuleSet, resource: Resource) -> Found:
         for container in template.containers:
             here += rules.run(scopes.container_rule, container)
         if here and not template.is_used:
-            here = [(rule, problem._replace(certain=False)) for rule, problem in here]
+            here = [
+                (rule, problem._replace(certain=problem.certain and template.is_used))
+                for rule, problem in here
+            ]
         found += here
     return found
 

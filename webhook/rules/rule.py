@@ -11,6 +11,7 @@ from operator import attrgetter
 from types import ModuleType
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from webhook.base.doubt import Certainty
 from webhook.base.findings import Edits, Severity
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Container, Template
@@ -32,8 +33,9 @@ class Problem(NamedTuple):
     """Printed after the path, so it may start with a verb: `is 0, so the group gets no pods`."""
     hint: str = ""
     """A fix that is more exact than the rule's."""
-    certain: bool = True
-    """False where failure depends on an unknown, which makes an error rule warn."""
+    certain: Certainty = True
+    """An error rule only warns with a `Doubt`, where failure depends on an unknown, or with False,
+    for a lesser fault of the same kind."""
     breach: tuple[str, int] | None = None
     """Which limit is passed, and the amount. An update may shrink a breach, but not grow it."""
     about: Hashable = None

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from webhook.base.doubt import Doubt
 from webhook.base.findings import Finding, Severity
 from webhook.policy.resolve import matches_any
 from webhook.ray.views import Resource, labels
 from webhook.rules.rule import Problem, Rule
 from webhook.rules.ruleset import Found
+
+_LOWERED = "the policy's rules make this a warning"
 
 
 def with_severities(
@@ -21,15 +24,18 @@ def with_severities(
         level = stated or (rule.severity if problem.certain else "warning")
         if level == "ignore" or (level == "warning" and rule.name in silenced):
             continue
-        finding = as_finding(rule, problem, Severity(level) if stated else rule.severity)
         if level == "error":
-            why = _exception(rule, resource)
+            finding, why = as_finding(rule, problem, Severity.ERROR), _exception(rule, resource)
             yield problem, as_warning(finding, why) if why else finding
+        elif isinstance(problem.certain, Doubt):
+            yield (
+                problem,
+                as_warning(as_finding(rule, problem, rule.severity), problem.certain.reason),
+            )
         elif problem.certain:
-            lowered = replace(finding, severity=rule.severity)
-            yield problem, as_warning(lowered, "the policy's rules make this a warning")
+            yield problem, as_warning(as_finding(rule, problem, rule.severity), _LOWERED)
         else:
-            yield problem, replace(finding, severity=Severity.WARNING)
+            yield problem, as_finding(rule, problem, Severity.WARNING)
 
 
 def as_warning(finding: Finding, why: str) -> Finding:

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.support.builders import admit, manifest, settings_of
+from tests.support.builders import admit, findings, manifest, settings_of
 from webhook.policyfile.parse import PolicyError, parse_policy
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import example_from
@@ -80,3 +80,23 @@ def test_a_slip_in_an_exception_fails_the_load(change, complaint):
 def test_a_warning_says_why_it_is_not_an_error(policy, how, why):
     (finding,) = admit(big(), settings=settings_of(LIMIT | policy), **how)[1]
     assert (finding.severity, finding.message.endswith(f"{why})")) == ("warning", True)
+
+
+@pytest.mark.parametrize(
+    ("example", "why"),
+    [
+        (
+            {
+                "cluster": {"enableInTreeAutoscaling": True},
+                "worker": {"replicas": 0, "minReplicas": 0, "maxReplicas": 0},
+                "workerContainer": {"image": None},
+            },
+            "the group gets no pods yet",
+        ),
+        ({"kind": "RayCronJob"}, "the policy does not state this feature gate"),
+        ({"workerPod": {"priority": 5}}, "the cluster may have a default class"),
+    ],
+)
+def test_a_warning_names_the_unknown_that_it_depends_on(example, why):
+    (finding,) = findings(**example)
+    assert (finding.severity, finding.message.endswith(f"({why})")) == ("warning", True)

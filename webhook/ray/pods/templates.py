@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
@@ -10,6 +11,7 @@ from webhook.ray.pods.build import real_pod
 from webhook.ray.views import Cluster, Group, Resource
 
 Role = Literal["containers", "initContainers", "options"]
+_UNUSED = Doubt("only K8sJobMode uses this template")
 
 
 class Container:
@@ -32,7 +34,9 @@ class Container:
 class Template:
     """A group's template or, with no `group`, that of a job's submitter."""
 
-    def __init__(self, template: Obj, path: FieldPath, group: Group | None, is_used: bool) -> None:
+    def __init__(
+        self, template: Obj, path: FieldPath, group: Group | None, is_used: Certainty
+    ) -> None:
         self.group = group
         self.is_used = is_used
         self.path = path
@@ -63,7 +67,9 @@ def templates_of(resource: Resource) -> list[Template]:
     job = resource.job
     if job and (submitter := job.spec.get("submitterPodTemplate")) is not None:
         path = (*job.path, "submitterPodTemplate")
-        templates.append(Template(submitter, path, None, job.submission_mode == "K8sJobMode"))
+        templates.append(
+            Template(submitter, path, None, job.submission_mode == "K8sJobMode" or _UNUSED)
+        )
     return templates
 
 

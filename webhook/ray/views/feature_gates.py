@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.k8s.release import Release
 from webhook.ray.views import Resource
 
@@ -25,7 +26,7 @@ GATES: dict[str, tuple[Release, Release | None]] = {
 
 class Gate(NamedTuple):
     enabled: bool
-    certain: bool
+    certain: Certainty
 
 
 def feature_gate(resource: Resource, name: str) -> Gate:
@@ -34,6 +35,8 @@ def feature_gate(resource: Resource, name: str) -> Gate:
         False if resource.kuberay < added else resource.settings.kuberay.feature_gates.get(name)
     )
     if stated is None:
-        return Gate(on_by_default is not None and resource.kuberay >= on_by_default, certain=False)
+        enabled = on_by_default is not None and resource.kuberay >= on_by_default
+        return Gate(enabled, Doubt("the policy does not state this feature gate"))
     # MultiKueue hands the object to the operator of another cluster, whose gates may differ.
-    return Gate(stated, certain=resource.spec.get("managedBy") != MULTIKUEUE)
+    runs_here = resource.spec.get("managedBy") != MULTIKUEUE
+    return Gate(stated, runs_here or Doubt("another cluster's operator runs it"))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
@@ -25,6 +26,8 @@ _CRON_SUFFIX = "00000000"
 
 HEAD_GROUP = "headgroup"
 UNBOUNDED = 2**31 - 1  # The CRD's default for maxReplicas.
+_SELECTS_ANOTHER = Doubt("the job runs on another cluster")
+_NO_PODS = Doubt("the group gets no pods yet")
 _LONGEST_BENT_NAME = 50
 
 
@@ -143,10 +146,10 @@ class Cluster:
         return self.labels.get(labels.ORIGIN_KIND, "RayCluster")
 
     @property
-    def is_created(self) -> bool:
+    def is_created(self) -> Certainty:
         """KubeRay validates, but never creates, the cluster of a job that selects another."""
         job = self.resource.job
-        return not (job and job.spec.get("clusterSelector"))
+        return not (job and job.spec.get("clusterSelector")) or _SELECTS_ANOTHER
 
     @property
     def managed_by_kueue(self) -> bool:
@@ -322,9 +325,9 @@ class Group:
         return self._pods(self.max_replicas) if self.cluster.autoscaling else self.desired_pods
 
     @property
-    def gets_pods(self) -> bool:
+    def gets_pods(self) -> Certainty:
         """A fault in a group that gets none cannot show until someone scales it."""
-        return self.ceiling > 0 and self.cluster.is_created
+        return (self.ceiling > 0 or _NO_PODS) and self.cluster.is_created
 
     @property
     def unbounded(self) -> bool:

@@ -81,4 +81,4 @@ def _overlap(path: FieldPath, pattern: tuple[str | int | None, ...]) -> bool:
 
 
 def _is_blank(group: Group) -> bool:
-    return not group.containers and group.gets_pods
+    return bool(not group.containers and group.gets_pods)

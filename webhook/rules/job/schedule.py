@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from webhook.base.doubt import Doubt
 from webhook.base.wording import closest, shown
 from webhook.ray.views import Resource
 from webhook.ray.workload.cron import Calendar, CronError, parse_schedule
@@ -56,7 +57,12 @@ def time_zone_unknown(resource: Resource) -> Problems:
             z[: z.find("/") + 1] for z in _zones()
         }
         hint = f"Did you mean {meant}?" if meant else ""
-        yield Problem(("spec", "timeZone"), f"{shown(name)} is not a time zone", hint, not is_new)
+        yield Problem(
+            ("spec", "timeZone"),
+            f"{shown(name)} is not a time zone",
+            hint,
+            not is_new or Doubt("the operator may know newer zones"),
+        )
 
 
 @lru_cache

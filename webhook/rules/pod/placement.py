@@ -1,5 +1,6 @@
 """Where a pod may run: selectors, affinity, tolerations, spread and priority."""
 
+from webhook.base.doubt import Doubt
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Template
@@ -63,8 +64,11 @@ def _label_keys(term: Obj, path: FieldPath) -> Problems:
     if any(repeats(keys)) or not set(keys).isdisjoint(
         [*selected, *selector.get("matchLabels", ())]
     ):
-        # The API server minds only if the pod has that label.
-        yield Problem((*path, "matchLabelKeys"), "selects by the same key twice", certain=False)
+        yield Problem(
+            (*path, "matchLabelKeys"),
+            "selects by the same key twice",
+            certain=Doubt("the API server minds only if the pod has that label"),
+        )
 
 
 def _toleration(toleration: Obj, path: FieldPath) -> Problems:
@@ -161,8 +165,13 @@ def placement_invalid(template: Template) -> Problems:
         yield Problem((*path, "nodeName"), "cannot be combined with schedulingGates")
     if spec.get("priorityClassName"):
         return
-    # Both must equal what the pod's class says, and the cluster may have a default class.
+    # Both must equal what the pod's class says.
     for field, usual in (("priority", 0), ("preemptionPolicy", "PreemptLowerPriority")):
         if spec.get(field, usual) != usual:
             message = "comes from a PriorityClass, and the pod is refused if it differs"
-            yield Problem((*path, field), message, "Set priorityClassName instead.", certain=False)
+            yield Problem(
+                (*path, field),
+                message,
+                "Set priorityClassName instead.",
+                Doubt("the cluster may have a default class"),
+            )

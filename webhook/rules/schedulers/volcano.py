@@ -1,5 +1,6 @@
 """What goes wrong under Volcano alone."""
 
+from webhook.base.doubt import Doubt
 from webhook.ray.views import Cluster, labels
 from webhook.rules.rule import (
     ERROR,
@@ -33,7 +34,9 @@ def network_topology(cluster: Cluster) -> Problems:
         return
     settings = cluster.settings
     chosen = cluster.labels.get(labels.SCHEDULER) or settings.scheduler.default
-    certain = (settings.kuberay.batch_scheduler or chosen) == volcano.name
+    certain = (settings.kuberay.batch_scheduler or chosen) == volcano.name or Doubt(
+        "another scheduler has the cluster"
+    )
     mode_path, tier_path = (("metadata", "labels", key) for key in (TOPOLOGY_MODE, TOPOLOGY_TIER))
     if mode is None:
         yield Problem(tier_path, "has no effect without the mode label", certain=False)

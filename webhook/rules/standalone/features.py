@@ -1,5 +1,6 @@
 """What raygate's own loop cannot do in KubeRay's place."""
 
+from webhook.base.doubt import Doubt
 from webhook.base.objects import Obj, dig
 from webhook.ray.views import Resource
 from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
@@ -28,9 +29,13 @@ def standalone_unsupported(resource: Resource) -> Problems:
     if resource.settings.reconcile != "standalone" or "managedBy" in spec:
         return
     if resource.kind != "RayCluster":
-        # Where its CRD is installed, KubeRay may well be running too.
         message = f"is {resource.kind}, which only KubeRay runs"
-        yield Problem(("kind",), message, "Install KubeRay, or use a RayCluster.", certain=False)
+        yield Problem(
+            ("kind",),
+            message,
+            "Install KubeRay, or use a RayCluster.",
+            Doubt("KubeRay may be running too"),
+        )
         return
     yield from unsupported_features(spec)
 
