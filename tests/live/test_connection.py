@@ -7,8 +7,11 @@ import sys
 import pytest
 import yaml
 
+from tests.support.eventually import eventually
 from webhook.cli.connection import CannotTellError, connected, policy_in_force
-from webhook.k8s.kinds import CONFIG_MAP, NAMESPACE, NODE, RAY_JOB, SECRET
+from webhook.k8s.kinds import CONFIG_MAP, LOCAL_QUEUE, NAMESPACE, NODE, RAY_JOB, SECRET, WORKLOAD
+from webhook.live.reader import Reader
+from webhook.sandbox.podgroups import open_crd
 
 
 @pytest.fixture
@@ -119,3 +122,16 @@ def test_the_policy_is_the_installed_one_with_the_server_s_flags(control_plane, 
     settings = in_force().settings
     assert (settings.mode, settings.reconcile) == ("warn", "standalone")
     assert settings.scheduler.default == "volcano"
+    broken = json.dumps({"data": {"policy.yaml": policy.replace("warn", "wran")}})
+    control_plane.kubectl("patch", "-n", namespace, "cm", "raygate-policy", "-p", broken)
+    assert in_force().settings.mode == "enforce"
+    assert "the installed one is not valid (spec.mode: " in capsys.readouterr().err
+
+
+def test_a_kind_is_read_in_the_version_that_the_cluster_serves(control_plane):
+    older = LOCAL_QUEUE._replace(api_version="kueue.x-k8s.io/v1beta1")
+    control_plane.install_crds([open_crd(older)])
+    with connected(control_plane.kubeconfig, None) as reader:
+        assert eventually(lambda: Reader(reader.client).served(LOCAL_QUEUE)) == older
+        assert reader.served(WORKLOAD) is None
+    assert reader.snapshot.lacks_kind(WORKLOAD)
