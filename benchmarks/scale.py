@@ -5,15 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import inputs
 from benchmarks.measure import cpu_seconds, report, timed
-from benchmarks.reviews import SETTINGS, pods_of
+from benchmarks.reviews import SETTINGS
 from tests.support.builders import admit
 from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from tests.support.podgroups import VOLCANO
 from tests.support.served import memory_mib
-from webhook.admission import mutate_pod
+from webhook.admission import mutate_pod_of, stored_cluster
 from webhook.kube.client import Client
+from webhook.ray.pods.build import build_pod
+from webhook.ray.schema import normalise_compiled
 from webhook.ray.schema.crds import build_crds
+from webhook.reconcile.plan.ownership import owned
 from webhook.sandbox.podgroups import podgroup_crds
 
 CLUSTERS, NAMESPACES, IDLE_SECONDS = 5000, 50, 15
@@ -28,8 +31,9 @@ def fill(client, namespaces):
         written = inputs.cluster(autoscaling=False)
         written["metadata"]["namespace"] = namespaces[number % len(namespaces)]
         stored = client.create(admit(written, settings=SETTINGS)[0])
-        for pod in pods_of(stored)[:2]:
-            client.create(mutate_pod(pod, stored, SETTINGS))
+        cluster = stored_cluster(stored, SETTINGS, normalise_compiled)
+        for group in cluster.groups[:2]:
+            client.create(mutate_pod_of(cluster, owned(build_pod(group), stored)))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(create, range(CLUSTERS)))
