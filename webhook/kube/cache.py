@@ -229,7 +229,7 @@ class WatchCache:
 
     def _change(self, key: Key, new: _Entry | None, data: bytes = b"") -> None:
         old = self._entries.get(key)
-        if new:  # Outside the lock: to compress a large object takes a while.
+        if new:  # Outside the lock: compressing takes a while.
             self._store.put(key, data)
         with self._lock:
             if old:

@@ -4,6 +4,9 @@ import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Hashable
 
+# Compressing takes up to 40 ms a megabyte, and objects this large are the first to be let go.
+_MOST_COMPRESSED = 256 * 1024
+
 
 class Store:
     """Over its budget it lets the largest go, so that a few huge objects cannot push out the
@@ -23,7 +26,7 @@ class Store:
         return packed and zlib.decompress(packed)
 
     def put(self, key: Hashable, data: bytes) -> None:
-        packed = zlib.compress(data, level=1)
+        packed = zlib.compress(data, level=1 if len(data) <= _MOST_COMPRESSED else 0)
         self._unlist(key)
         self._packed[key] = packed
         self._by_magnitude[len(packed).bit_length()][key] = None
