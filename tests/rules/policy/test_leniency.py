@@ -95,6 +95,19 @@ def test_a_warning_says_why_it_is_not_an_error(policy, how, why):
         ),
         ({"kind": "RayCronJob"}, "the policy does not state this feature gate"),
         ({"workerPod": {"priority": 5}}, "the cluster may have a default class"),
+        (
+            {"workerContainer": {"image": "a:7"}, "worker": {"rayStartParams": {"num_cpus": "1"}}},
+            "raygate cannot tell which Ray the image runs",
+        ),
+        ({"headContainer": {"args": ["./a; sleep infinity"]}}, "an earlier step may start Ray"),
+        (
+            {"headContainer": {"env": [{"name": "RAY_USE_TLS", "value": "1"}]}},
+            "the policy does not state kuberay.defaultContainerEnvs",
+        ),
+        (
+            {"kind": "RayJob", "job": {"runtimeEnvYAML": "pip: numpy"}},
+            "the image may have it",
+        ),
     ],
 )
 def test_a_warning_names_the_unknown_that_it_depends_on(example, why):

@@ -1,8 +1,10 @@
 """The variables that Ray finds in a group's Ray container, or in the autoscaler's."""
 
+from webhook.base.doubt import Certainty
 from webhook.base.objects import Obj, named
 from webhook.ray.pods.build import real_pod
 from webhook.ray.pods.containers import AUTOSCALER
+from webhook.ray.start.doubts import OPERATOR_VARIABLE, UNSEEN_VARIABLE
 from webhook.ray.views import Cluster, Group
 
 
@@ -20,10 +22,14 @@ def variable(container: Obj, name: str) -> Obj | None:
     return named(container.get("env", [])[::-1], name)
 
 
-def may_have(group: Group, name: str) -> bool:
-    """Whether the variable is set, or could be by `envFrom`, a command or the operator."""
-    unseen = is_open_ended(group.container) or not group.cluster.operator_env_is_known
-    return unseen or variable(ray_container(group), name) is not None
+def surely_lacks(group: Group, name: str) -> Certainty:
+    return variable(ray_container(group), name) is None and shows_every_variable(group)
+
+
+def shows_every_variable(group: Group) -> Certainty:
+    if is_open_ended(group.container):
+        return UNSEEN_VARIABLE
+    return group.cluster.operator_env_is_known or OPERATOR_VARIABLE
 
 
 def is_open_ended(own: Obj) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from webhook.base.doubt import Certainty
+from webhook.ray.start.doubts import AT_RUN_TIME
 from webhook.ray.start.options import Option, option_in_any_release, options_of
 from webhook.ray.views.version import Version
 
@@ -32,7 +34,7 @@ class Fault(NamedTuple):
     source: str | None
     name: str = ""
     value: str = ""
-    certain: bool = True
+    certain: Certainty = True
 
 
 class Setting(NamedTuple):
@@ -44,8 +46,8 @@ class Setting(NamedTuple):
 class Call(NamedTuple):
     settings: dict[str, Setting]
     faults: list[Fault]
-    complete: bool = True
-    """False if something that is only known at run time may add or override options."""
+    complete: Certainty = True
+    """In doubt if something that is only known at run time may add or override options."""
 
 
 def read_arguments(arguments: Iterable[Argument], version: Version) -> Call:
@@ -61,7 +63,9 @@ def read_arguments(arguments: Iterable[Argument], version: Version) -> Call:
             if argument.text is None:
                 complete = False
             elif argument.text.rstrip("v") != "-" or argument.text == "-":  # -v is --verbose
-                faults.append(Fault(Flaw.STRAY_WORD, argument.source, certain=literal))
+                faults.append(
+                    Fault(Flaw.STRAY_WORD, argument.source, certain=literal or AT_RUN_TIME)
+                )
         elif (option := options.get(name)) is None:
             faults.append(Fault(Flaw.UNKNOWN_OPTION, argument.source, name))
             if not equals and argument.source is None:
@@ -74,7 +78,8 @@ def read_arguments(arguments: Iterable[Argument], version: Version) -> Call:
             given[name] = (option, value, argument.source)
         else:
             faults += _take_value(option, argument, rest, given)
-    return Call(_convert_all(given, faults, complete), faults, complete)
+    seen = complete or AT_RUN_TIME
+    return Call(_convert_all(given, faults, seen), faults, seen)
 
 
 def _split(argument: Argument) -> tuple[str | None, bool, str | None]:
@@ -106,7 +111,9 @@ def _take_value(
 
 
 def _convert_all(
-    given: dict[str, tuple[Option, str | None, str | None]], faults: list[Fault], complete: bool
+    given: dict[str, tuple[Option, str | None, str | None]],
+    faults: list[Fault],
+    complete: Certainty,
 ) -> dict[str, Setting]:
     settings = {}
     for name, (option, text, source) in given.items():

@@ -10,6 +10,7 @@ from webhook.base.memo import once
 from webhook.base.paths import FieldPath
 from webhook.ray.start.arguments import Argument, Call, Fault, Flaw, read_arguments
 from webhook.ray.start.command import start_flag, start_params
+from webhook.ray.start.doubts import AT_RUN_TIME
 from webhook.ray.start.launch import Style, launch_of
 from webhook.ray.start.runtime import runtime_of
 from webhook.ray.start.shell import Ending, read_script
@@ -22,7 +23,7 @@ _BLANKS = re.compile(r"[ \t\n]+")
 _MOST_CACHED_PARAMS = 24
 _LONGEST_LINE = 128 * 1024  # The kernel refuses a longer argument.
 _NOTHING = Call({}, [])
-_UNSEEN = Call({}, [], complete=False)
+_UNSEEN = Call({}, [], complete=AT_RUN_TIME)
 
 
 @once
@@ -41,7 +42,7 @@ def start_call(group: Group) -> Call:
         return call
     arguments, faults = parse_flags(start_params(group))
     call = read_arguments([*arguments, *own], version)
-    return Call(call.settings, faults + call.faults, call.complete and not faults)
+    return Call(call.settings, faults + call.faults, call.complete and (not faults or AT_RUN_TIME))
 
 
 def source_path(group: Group, source: str | None) -> FieldPath:

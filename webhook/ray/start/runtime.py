@@ -3,8 +3,10 @@
 import re
 from typing import NamedTuple
 
+from webhook.base.doubt import Certainty
 from webhook.base.memo import once
 from webhook.ray.start.command import own_command
+from webhook.ray.start.doubts import UNKNOWN_RAY, WHICH_RAY
 from webhook.ray.start.images import Image, parse_image
 from webhook.ray.start.options import NEWEST, OLDEST
 from webhook.ray.views import Cluster, Group
@@ -19,13 +21,13 @@ class Runtime(NamedTuple):
     image: Image
     version: Version
     """The best guess: from the image's tag, else `rayVersion`, else the newest Ray we know."""
-    exact: bool
+    exact: Certainty
     """The container surely runs the image's own release."""
 
     @property
-    def certain(self) -> bool:
+    def certain(self) -> Certainty:
         """It is also a release whose behaviour we know."""
-        return self.exact and OLDEST <= self.version <= NEWEST
+        return self.exact and (OLDEST <= self.version <= NEWEST or UNKNOWN_RAY)
 
 
 @once
@@ -56,9 +58,10 @@ def autoscaler_command(cluster: Cluster) -> str:
 def _runtime(reference: str, cluster: Cluster, replaced: bool) -> Runtime:
     image = parse_image(reference)
     version = image.ray or parse_version(cluster.spec.get("rayVersion", "")) or NEWEST
-    return Runtime(image, version, image.release and image.ray is not None and not replaced)
+    exact = image.release and image.ray is not None and not replaced
+    return Runtime(image, version, exact or WHICH_RAY)
 
 
-def surely_fails(group: Group) -> bool:
+def surely_fails(group: Group) -> Certainty:
     """Whether a fault in how the group starts Ray is sure to show: it gets pods, of a known Ray."""
     return group.gets_pods and runtime_of(group).certain

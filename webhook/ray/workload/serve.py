@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
@@ -53,12 +54,13 @@ def sections(fields: Any, place: str = "config", path: FieldPath = ()) -> Iterat
                 yield from sections(entry, key, (*path, key, index))
 
 
-def only_hosts_pods(resource: Resource) -> bool:
-    """Whether it is a RayService that does not try to deploy anything."""
+def deploys(resource: Resource) -> Certainty:
+    """In doubt for a RayService that does not try to: some people use one only for its pods."""
     if resource.kind != "RayService" or (config := serve_config(resource)) is None:
-        return False
+        return True
     lists = (value for value in config.values() if isinstance(value, list))
-    return not (config.get("applications") or "import_path" in config or any(lists))
+    tries = bool(config.get("applications") or "import_path" in config or any(lists))
+    return tries or Doubt("the service has no application")
 
 
 def http_port(resource: Resource) -> int | None:

@@ -3,6 +3,7 @@
 import json
 from pathlib import PurePosixPath
 
+from webhook.base.doubt import Certainty
 from webhook.base.objects import Obj, dig, named
 from webhook.k8s.quantity import parse_quantity
 from webhook.ray.autoscaler.config import autoscaler_version
@@ -10,6 +11,7 @@ from webhook.ray.autoscaler.node_resources import unreadable_fields
 from webhook.ray.pods.environment import is_open_ended
 from webhook.ray.pods.rbac import RESIZE_IN_PLACE
 from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.doubts import UNSEEN_VARIABLE
 from webhook.ray.start.listening import listening_ports
 from webhook.ray.start.runtime import autoscaler_command, autoscaler_runtime
 from webhook.ray.views import HEAD_GROUP, Cluster, Group
@@ -39,7 +41,7 @@ _CAUSES = {
 }
 
 
-def _is_certain(cluster: Cluster) -> bool:
+def _is_certain(cluster: Cluster) -> Certainty:
     return cluster.is_created and autoscaler_runtime(cluster).certain
 
 
@@ -101,7 +103,7 @@ def autoscaler_lacks_token(cluster: Cluster) -> Problems:
     if any(map(_TOKEN_FILE.is_relative_to, mounts)) or named(options.get("env"), _CERTIFICATE):
         return
     path = (*head.pod_spec_path, "automountServiceAccountToken")
-    certain = _is_certain(cluster) and not is_open_ended(options)
+    certain = _is_certain(cluster) and (not is_open_ended(options) or UNSEEN_VARIABLE)
     yield Problem(path, "is false, so the autoscaler cannot call the API server", certain=certain)
 
 

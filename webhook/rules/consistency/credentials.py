@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.environment import (
     autoscaler_container,
     is_open_ended,
     ray_container,
+    shows_every_variable,
     variable,
 )
+from webhook.ray.start.doubts import UNSEEN_VARIABLE
 from webhook.ray.start.images import format_version
 from webhook.ray.start.runtime import autoscaler_runtime, runtime_of, surely_fails
 from webhook.ray.views import Cluster
@@ -60,11 +63,11 @@ def auth_token_missing(cluster: Cluster) -> Problems:
         return
     home = (variable(container, "HOME") or {"value": "/home/ray"}).get("value", "$")
     in_home = "$" in home or any(PurePosixPath(home).is_relative_to(each) for each in mounts)
-    is_hidden = in_home or is_open_ended(head.container) or not cluster.operator_env_is_known
-    certain = surely_fails(head) and not is_hidden
+    no_file = not in_home or Doubt("a volume over HOME may hold the token")
+    certain = surely_fails(head) and no_file and shows_every_variable(head)
     why = f"{_MODE}=token" if mode else f"Ray {format_version(runtime.version)}"
     message = f"gives the head no token, which {why} demands"
-    yield Problem((*cluster.path, "authOptions"), message, certain=certain and bool(by_default))
+    yield Problem((*cluster.path, "authOptions"), message, certain=bool(by_default) and certain)
 
 
 @cluster_rule(
@@ -89,17 +92,18 @@ def credentials_not_shared(cluster: Cluster) -> Problems:
         for name in needed:
             if not variable(real, name) and not own.get("envFrom"):
                 # Newer releases turn tokens on by themselves where they find one.
-                certain = known and name == _TLS and not is_open_ended(own)
+                certain = name == _TLS and known
                 yield Problem((*path, "env"), f"lacks {name}, which the head has", certain=certain)
 
 
-def _peers(cluster: Cluster) -> Iterator[tuple[Obj, Obj, FieldPath, bool]]:
+def _peers(cluster: Cluster) -> Iterator[tuple[Obj, Obj, FieldPath, Certainty]]:
     """Each container that calls the head: as written, as it will be, where, and if we know it."""
     for group in cluster.workers:
         if group.containers:
-            known = surely_fails(group) and cluster.operator_env_is_known
+            known = surely_fails(group) and shows_every_variable(group)
             yield group.container, ray_container(group), group.container_path, known
     if cluster.autoscaling:
-        known = cluster.is_created and autoscaler_runtime(cluster).certain
+        seen = not is_open_ended(cluster.autoscaler_options) or UNSEEN_VARIABLE
+        known = cluster.is_created and autoscaler_runtime(cluster).certain and seen
         path = (*cluster.path, "autoscalerOptions")
         yield cluster.autoscaler_options, autoscaler_container(cluster), path, known

@@ -6,7 +6,7 @@ from webhook.ray.start.call import source_path, start_call
 from webhook.ray.start.listening import has_dashboard, listening_ports
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Cluster
-from webhook.ray.workload.serve import only_hosts_pods
+from webhook.ray.workload.serve import deploys
 from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
@@ -27,7 +27,7 @@ def dashboard_unreachable(cluster: Cluster) -> Problems:
         return
     path = (*head.container_path, "ports")
     port = named(head_service(cluster)["spec"]["ports"], "dashboard")
-    is_needed = not only_hosts_pods(cluster.resource)
+    is_needed = deploys(cluster.resource)
     if port is None:
         yield Problem(path, "has no port named dashboard", certain=is_needed)
         return

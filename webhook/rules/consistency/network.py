@@ -1,5 +1,6 @@
 """The ports that are declared, against those that Ray listens on."""
 
+from webhook.base.doubt import Doubt
 from webhook.base.objects import dig
 from webhook.ray.pods.services import head_ports, head_service
 from webhook.ray.start.call import source_path, start_call
@@ -81,7 +82,9 @@ def gcs_port_not_served(cluster: Cluster) -> Problems:
     if joining and not is_listed and spec.get("clusterIP") != "None":
         message = f"lack the GCS port {cluster.gcs_port}, so no worker can join"
         yield Problem(
-            (*head.container_path, "ports"), message, certain=spec["type"] != "ExternalName"
+            (*head.container_path, "ports"),
+            message,
+            certain=spec["type"] != "ExternalName" or Doubt("the external name may lead there"),
         )
 
 

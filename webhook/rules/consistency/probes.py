@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import Obj, dig, named
 from webhook.ray.pods.environment import ray_container
 from webhook.ray.start.call import start_call
+from webhook.ray.start.doubts import OTHER_LISTENER
 from webhook.ray.start.listening import HEAD_ONLY, USUAL_PORTS, has_dashboard, listening_ports
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Group
@@ -28,7 +30,7 @@ _ON_A_WORKER = "Remove the probe to get KubeRay's own, which asks the worker's a
 class _Target(NamedTuple):
     port: int
     path: str
-    certain: bool
+    certain: Certainty
 
 
 @ray_rule(
@@ -59,7 +61,12 @@ def probe_cannot_pass(group: Group) -> Problems:
     for field in filter(group.container.__contains__, _PROBES):
         for target in _targets(group.container[field], group):
             if problem := _for_serve(target, field, group) or _for_ray(target, group):
-                certain = problem.certain and target.certain and is_alone and surely_fails(group)
+                certain = (
+                    problem.certain
+                    and target.certain
+                    and (is_alone or OTHER_LISTENER)
+                    and surely_fails(group)
+                )
                 yield problem._replace(path=(*group.container_path, field), certain=certain)
                 break
 
@@ -75,7 +82,11 @@ def _targets(probe: Obj, group: Group) -> Iterator[_Target]:
     command = " ".join(dig(probe, "exec", "command") or ())
     if not _HAS_A_CHOICE.search(command):
         for match in _LOCAL.finditer(command):
-            yield _Target(int(match[1]), (match[2] or "").rstrip("/"), certain=False)
+            yield _Target(
+                int(match[1]),
+                (match[2] or "").rstrip("/"),
+                Doubt("raygate does not run the command"),
+            )
 
 
 def _for_ray(target: _Target, group: Group) -> Problem | None:
@@ -90,7 +101,8 @@ def _for_ray(target: _Target, group: Group) -> Problem | None:
     is_foreign = target.path == "/api/healthz" and not (usual or is_open)
     if option is None or is_foreign or (len(group.containers) > 1 and not usual):
         return None
-    asks, certain = f"asks port {target.port}", bool(usual) and not is_open
+    asks = f"asks port {target.port}"
+    certain = (bool(usual) and not is_open) or OTHER_LISTENER
     if option in HEAD_ONLY and not group.is_head:
         message = f"{asks} for {HEAD_ONLY[option]}, which only the head has"
         return Problem((), message, _ON_A_WORKER, certain)
@@ -110,7 +122,7 @@ def _for_serve(target: _Target, field: str, group: Group) -> Problem | None:
         return None
     if group.is_head and field != "livenessProbe":
         message = "waits for Serve, which KubeRay starts only once the head is ready"
-        return Problem((), message, certain=False)  # Someone may deploy by hand.
+        return Problem((), message, certain=Doubt("someone may deploy by hand"))
     if target.port != port:
         message = f"asks port {target.port}, but Serve listens on {port}"
         return Problem((), message, f"Probe port {port}.", certain=False)

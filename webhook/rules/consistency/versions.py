@@ -1,5 +1,6 @@
 """The Ray and the Python in a cluster's images."""
 
+from webhook.base.doubt import Doubt
 from webhook.ray.pods.probes import UNIFIED_HEALTH_SINCE
 from webhook.ray.pods.security import uses_kubernetes_tokens
 from webhook.ray.start.command import keeps_own_command
@@ -33,8 +34,8 @@ def image_versions_differ(group: Group) -> Problems:
     if group.container.get("image") == head.container.get("image") or not head.containers:
         return
     ours, heads = runtime_of(group), runtime_of(head)
-    # With an address of its own, a worker may be joining another cluster.
-    certain = group.gets_pods and ours.exact and heads.exact and "address" not in group.params
+    joins = "address" not in group.params or Doubt("the group may join another cluster")
+    certain = group.gets_pods and ours.exact and heads.exact and joins
     for name, own, wanted in (
         ("Ray", ours.image.ray, heads.image.ray),
         ("Python", ours.image.python, heads.image.python),

@@ -5,6 +5,7 @@ import re
 from functools import partial
 from typing import Any
 
+from webhook.base.doubt import Doubt
 from webhook.base.objects import dig
 from webhook.base.wording import shown
 from webhook.ray.pods.submitter import (
@@ -26,6 +27,7 @@ _RELEASE = re.compile(r"v?([0-9]{1,9})(?:\.([0-9]{1,9})(?:\.[0-9]{1,9})?)?(?:\+[
 _LONGEST_ENTRYPOINT = 128 * 1024
 _IN_BASH = kuberay_from(1, 3, "an entrypoint that is not valid bash")
 _REST = "what-kuberay-appends"
+_BY_A_GATE = Doubt("it depends on the feature gate SidecarSubmitterRestart")
 _ON_THE_CLUSTER = "Wrap it in sh -c '...', or use HTTPMode."
 _PLAIN = re.compile(r"[\w ./=:,-]+")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -62,7 +64,7 @@ def _in_submitter(text: str, job: Job) -> Problem | None:
         hint = "Close each quote, and do not end on `;` or `&`."
         message = "makes the submitter's script a syntax error"
         # Outside an `if`, bash runs the first line before it reads the next.
-        certain = job.submission_mode == "K8sJobMode" or "\n" not in text
+        certain = job.submission_mode == "K8sJobMode" or "\n" not in text or _BY_A_GATE
         return Problem((), message, hint, certain, about="syntax", basis=_IN_BASH)
     if not commands:
         return None
@@ -78,7 +80,7 @@ def _in_submitter(text: str, job: Job) -> Problem | None:
         cause = "here-document" if has_document else "comment"
         message = f"ends in a {cause}, which swallows the rest of the submitter's script"
         hint = "Put the text in a file, or use HTTPMode." if has_document else "Remove the comment."
-        certain = job.submission_mode == "K8sJobMode"
+        certain = job.submission_mode == "K8sJobMode" or _BY_A_GATE
         return Problem((), message, hint, certain, about=cause, basis=_IN_BASH)
     if problem := _one_word(first, by_ray=True):
         return problem
@@ -112,8 +114,8 @@ def _one_word(command: Command, *, by_ray: bool) -> Problem | None:
             message = "starts with a variable whose value has a space, which Ray makes a program of"
             return Problem((), message, "Put `env` in front.", about="quoted", basis=ALWAYS)
     elif " " in (raw.partition("$")[0] if text is None else text.strip()) and raw[0] in "'\"":
-        # A path may have a space in it.
-        certain = text is not None and "/" not in text.split()[0]
+        is_name = text is not None and "/" not in text.split()[0]
+        certain = is_name or Doubt("a path may have a space in it")
         message = "is quoted as one word, so the cluster looks for a program of that name"
         return Problem((), message, "Remove the inner quotes.", certain, about="quoted")
     return None

@@ -4,12 +4,13 @@ from functools import partial
 
 from webhook.base.objects import dig, named
 from webhook.ray.pods.services import serve_ports
+from webhook.ray.start.doubts import OTHER_LISTENER
 from webhook.ray.views import Cluster, Resource, labels
 from webhook.ray.workload.serve import (
     CONFIG_PATH,
     DEFAULT_PORT,
+    deploys,
     http_port,
-    only_hosts_pods,
     serve_config,
 )
 from webhook.rules.basis import KUBERAY
@@ -32,7 +33,7 @@ from webhook.rules.workload.serve_config import config_refusals
 def serve_config_invalid(resource: Resource) -> Problems:
     if (config := serve_config(resource)) is None:
         yield from unreadable(CONFIG_PATH, resource.spec["serveConfigV2"])
-    elif not only_hosts_pods(resource):
+    elif deploys(resource):
         found = refusals(partial(config_refusals, config), ray_of(resource))
         yield from in_text(CONFIG_PATH, config, found)
     elif resource.cluster:
@@ -64,13 +65,13 @@ def serve_port_invalid(cluster: Cluster) -> Problems:
         return
     ports, path = serve_ports(cluster), (*cluster.head.container_path, "ports")
     if not ports:
-        certain = cluster.is_created and not only_hosts_pods(resource)
+        certain = cluster.is_created and deploys(resource)
         yield Problem(path, "has no port named serve", certain=certain)
     elif is_service and "serve" in ports:
         http, grpc = http_port(resource), dig(serve_config(resource), "grpc_options", "port")
         if http and ports["serve"] not in (http, grpc):
             message = f"sends requests to port {ports['serve']}, but Serve listens on {http}"
-            yield Problem(path, message, certain=False)  # A proxy beside it may listen there.
+            yield Problem(path, message, certain=OTHER_LISTENER)
 
 
 def _unready_workers(cluster: Cluster) -> Problems:

@@ -1,8 +1,10 @@
 """An author's own `command` and `args`."""
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import dig
 from webhook.ray.start.call import command_path, start_call
 from webhook.ray.start.command import overwrites_command
+from webhook.ray.start.doubts import OWN_COMMAND
 from webhook.ray.start.launch import (
     GENERATED_COMMAND,
     Launch,
@@ -18,6 +20,9 @@ from webhook.rules.rule import ERROR, WARNING, Problem, Problems, ray_rule
 
 _SERVERS = ("jupyter", "jupyter-lab", "jupyter-notebook", "code-server", "uvicorn", "gunicorn")
 _HOURS = 3600
+_MAY_RETURN = Doubt("it may return after all")
+_MAY_START = Doubt("an earlier step may start Ray")
+_BY_THE_IMAGE = Doubt("the image's entrypoint may start Ray")
 
 
 @ray_rule(
@@ -37,7 +42,9 @@ def ray_never_starts(group: Group) -> Problems:
         return
     launch = launch_of(group)
     # A script that we cannot see into, or a hook, may start Ray by itself.
-    certain = group.gets_pods and not dig(group.container, "lifecycle", "postStart")
+    certain = group.gets_pods and (
+        not dig(group.container, "lifecycle", "postStart") or OWN_COMMAND
+    )
     path = command_path(group)
     detached = in_background(launch.script.commands)
     for index, command in enumerate(launch.before):
@@ -47,9 +54,12 @@ def ray_never_starts(group: Group) -> Problems:
             earlier = launch.before[:index]
             reached = all(is_harmless(each) and each.operator != "||" for each in earlier)
             message = "runs a step that does not return before `ray start`"
-            yield Problem(path, message, certain=certain and sure and reached)
+            yield Problem(
+                path, message, certain=certain and (sure or _MAY_RETURN) and (reached or _MAY_START)
+            )
             return
-    yield from _without_start(launch, group, certain and all(map(is_harmless, launch.before)))
+    seen = all(map(is_harmless, launch.before)) or _MAY_START
+    yield from _without_start(launch, group, certain and seen)
 
 
 def _never_returns(command: Command) -> bool | None:
@@ -70,7 +80,7 @@ def _never_returns(command: Command) -> bool | None:
     return False if program in _SERVERS or "http.server" in words else None
 
 
-def _without_start(launch: Launch, group: Group, certain: bool) -> Problems:
+def _without_start(launch: Launch, group: Group, certain: Certainty) -> Problems:
     path = command_path(group)
     if launch.script.broken and not launch.start:
         appended = " once KubeRay has appended `&& ray start`" if launch.appended else ""
@@ -79,7 +89,9 @@ def _without_start(launch: Launch, group: Group, certain: bool) -> Problems:
     elif launch.start is None and launch.script.ending is Ending.COMPLETE:
         hint = f'End it with: eval "${GENERATED_COMMAND}"'
         if not launch.before:
-            yield Problem(path, "has no command, and KubeRay is told to add none", hint, False)
+            yield Problem(
+                path, "has no command, and KubeRay is told to add none", hint, _BY_THE_IMAGE
+            )
         elif all(map(is_harmless, launch.before)):
             yield Problem(path, "ends without starting Ray", hint, certain)
 

@@ -2,10 +2,12 @@
 
 from pathlib import PurePosixPath
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import Obj, named
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Container
 from webhook.ray.start.call import source_path, start_call
+from webhook.ray.start.doubts import OWN_COMMAND
 from webhook.ray.start.images import parse_image
 from webhook.ray.start.runtime import runtime_of, surely_fails
 from webhook.ray.views import Cluster, Group
@@ -46,7 +48,7 @@ def temp_dir_too_long(cluster: Cluster) -> Problems:
         call = start_call(group)
         if length > _ROOM and "plasma-store-socket-name" not in call.settings:
             message = f"makes a folder of {length} bytes, too long for Ray's sockets"
-            is_final = path[-1] != "value" or not group.has_own_command
+            is_final = path[-1] != "value" or not group.has_own_command or OWN_COMMAND
             yield Problem(path, message, certain=call.complete and is_final and surely_fails(group))
         elif group.is_head:
             message = f"makes a folder of {length} bytes, likely too long for the dashboard"
@@ -106,10 +108,10 @@ def _is_filled(mount: Obj, container: Container) -> bool:
     )
 
 
-def _surely_lacks_ray(mount: Obj, container: Container) -> bool:
+def _surely_lacks_ray(mount: Obj, container: Container) -> Certainty:
     template, group = container.template, container.template.group
     volume = named(template.spec.get("volumes"), mount.get("name", "")) or {}
-    if not group or container.role == "options" or "initContainers" in template.spec:
-        return False
-    is_plain = len(group.containers) == 1 and not group.has_own_command
-    return bool(volume.keys() & _NEVER_HOLDS_RAY) and is_plain and surely_fails(group)
+    is_empty = volume.keys() & _NEVER_HOLDS_RAY and "initContainers" not in template.spec
+    if not (is_empty and group and container.role != "options" and len(group.containers) == 1):
+        return Doubt("the volume may hold a copy")
+    return (not group.has_own_command or OWN_COMMAND) and surely_fails(group)

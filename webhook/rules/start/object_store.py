@@ -1,10 +1,11 @@
 """Ray's object store, against the memory and the /dev/shm that it must fit in."""
 
+from webhook.base.doubt import Certainty
 from webhook.base.objects import dig, named
 from webhook.base.paths import FieldPath
 from webhook.k8s.quantity import UNIT, format_quantity, parse_quantity
 from webhook.ray.pods.build import SHARED_MEMORY_PATH, real_pod
-from webhook.ray.pods.environment import may_have
+from webhook.ray.pods.environment import surely_lacks
 from webhook.ray.start.call import source_path, start_call
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Group
@@ -12,6 +13,7 @@ from webhook.rules.rule import ERROR, Problem, Problems, start_rule
 
 _SMALLEST = 75 * 2**20
 _LARGEST_ON_DISK = 10**10
+_ALLOW_SLOW = "RAY_OBJECT_STORE_ALLOW_SLOW_STORAGE"
 
 
 @start_rule(
@@ -38,18 +40,16 @@ def object_store_size(group: Group) -> Problems:
         yield from _too_large(group, size, path, certain)
 
 
-def _too_large(group: Group, size: int, path: FieldPath, certain: bool) -> Problems:
+def _too_large(group: Group, size: int, path: FieldPath, certain: Certainty) -> Problems:
     memory, shared = parse_quantity(group.limits.get("memory")), _shared_memory(group)
     if memory and size * UNIT > memory:
         message = f"is more than the container's memory limit, {format_quantity(memory, 'memory')}"
         yield Problem(path, message, certain=certain)
     elif shared and size * UNIT > shared:
-        fatal = size > _LARGEST_ON_DISK and not may_have(
-            group, "RAY_OBJECT_STORE_ALLOW_SLOW_STORAGE"
-        )
+        fatal = size > _LARGEST_ON_DISK and surely_lacks(group, _ALLOW_SLOW)
         message = f"does not fit in the {format_quantity(shared, 'memory')} of {SHARED_MEMORY_PATH}"
         hint = f"Lower it, or raise the memory limit and the sizeLimit of {SHARED_MEMORY_PATH}."
-        yield Problem(path, message, hint, certain and fatal)
+        yield Problem(path, message, hint, fatal and certain)
 
 
 def _shared_memory(group: Group) -> int | None:

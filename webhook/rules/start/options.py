@@ -7,6 +7,7 @@ from webhook.base.wording import closest, shown
 from webhook.k8s.quantity import UNIT, parse_quantity, whole_units
 from webhook.ray.start.arguments import Fault, Flaw, takes_json
 from webhook.ray.start.call import command_path, source_path, start_call
+from webhook.ray.start.doubts import UNKNOWN_RAY
 from webhook.ray.start.images import format_version
 from webhook.ray.start.launch import GENERATED_COMMAND, Style, launch_of
 from webhook.ray.start.options import is_settled, option_in_any_release, options_of
@@ -32,7 +33,7 @@ def _problem(
 ) -> Problem:
     if fault.source is None and fault.name:
         message = f"has --{fault.name[:60]}, which {message}"
-    certain = sure and fault.certain and surely_fails(group)
+    certain = fault.certain and surely_fails(group) and (sure or UNKNOWN_RAY)
     path = source_path(group, fault.source)
     return Problem(path, message, hint, certain, edits=_repair(group, fault))
 

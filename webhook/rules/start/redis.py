@@ -4,6 +4,7 @@ import re
 
 from webhook.base.objects import dig
 from webhook.ray.start.call import start_call
+from webhook.ray.start.doubts import OWN_COMMAND
 from webhook.ray.views import Cluster
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 from webhook.rules.workload.embedded import ray_of
@@ -34,7 +35,7 @@ def redis_address_invalid(cluster: Cluster) -> Problems:
         return
     # The address is not quoted, since some put a password in it.
     if address and "$" not in address and (fault := _fault(address.partition(",")[0])):
-        as_given = not head.has_own_command and start_call(head).complete
+        as_given = (not head.has_own_command or OWN_COMMAND) and start_call(head).complete
         certain = as_given and head.gets_pods and ray_of(cluster.resource).known
         yield Problem(path, fault, certain=certain)
 

@@ -8,8 +8,10 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.paths import FieldPath, render_path
 from webhook.ray.pods.submitter import own_submitter
+from webhook.ray.start.doubts import UNKNOWN_RAY
 from webhook.ray.start.images import format_version
 from webhook.ray.start.options import NEWEST, OLDEST
 from webhook.ray.start.runtime import runtime_of
@@ -19,6 +21,7 @@ from webhook.rules.rule import Problem, Problems
 from webhook.yamlreader import YamlError, read_value
 
 _MOST_PROBLEMS = 100
+_MAY_BE_FILLED = Doubt("a shell or envsubst may yet replace the variable")
 
 
 class Ray(NamedTuple):
@@ -26,9 +29,9 @@ class Ray(NamedTuple):
 
     version: Version = NEWEST
     stated: bool = False
-    exact: bool = False
-    known: bool = True
-    """False where it shows itself to be older or newer than any that we know."""
+    exact: Certainty = False
+    known: Certainty = True
+    """In doubt where it shows itself to be older or newer than any that we know."""
 
 
 def ray_of(resource: Resource) -> Ray:
@@ -39,7 +42,7 @@ def ray_of(resource: Resource) -> Ray:
     stated = runtime.image.ray or parse_version(cluster.spec.get("rayVersion", ""))
     one_image = not job or own_submitter(job).get("image", image) == image
     is_nightly = runtime.image.official and not runtime.image.ray
-    known = OLDEST <= runtime.version <= NEWEST and not is_nightly
+    known = (OLDEST <= runtime.version <= NEWEST and not is_nightly) or UNKNOWN_RAY
     return Ray(runtime.version, bool(stated), runtime.exact and one_image, known)
 
 
@@ -69,8 +72,7 @@ def in_text(field: FieldPath, root: Any, problems: Iterable[Problem]) -> Problem
             path=field,
             inside=problem.path,
             message=f"{render_path(problem.path)} {problem.message}".lstrip(),
-            # A shell or a template engine may yet replace it.
-            certain=problem.certain and not (isinstance(value, str) and "$" in value),
+            certain=problem.certain and ("$" not in str(value) or _MAY_BE_FILLED),
             about=problem.about or (place, value),
         )
 

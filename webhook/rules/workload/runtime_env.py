@@ -8,6 +8,7 @@ from urllib.parse import urlparse
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
 from webhook.base.wording import one_of
+from webhook.ray.start.doubts import IN_THE_IMAGE
 from webhook.ray.views.version import Version
 from webhook.ray.workload.keys import keys_of
 from webhook.rules.rule import Problem, Problems
@@ -102,7 +103,7 @@ def _code(code: Any, field: str, path: FieldPath, version: Version, uploads: boo
         yield Problem(path, "must be an address, since nothing uploads a path from here", hint)
     elif _NO_PATH.search(code[:256]):
         hint = f"Give a folder in the submitter, or the address of a {packed} file."
-        yield Problem(path, "looks like neither a path nor an address", hint, certain=False)
+        yield Problem(path, "looks like neither a path nor an address", hint, IN_THE_IMAGE)
 
 
 def _packages(installer: str, env: Obj, path: FieldPath, version: Version) -> Problems:
@@ -126,7 +127,7 @@ def _packages(installer: str, env: Obj, path: FieldPath, version: Version) -> Pr
         is_fetched = "://" in str(dig(env, "working_dir"))
         if not packages.startswith("/") and (is_fetched or "." not in packages):
             message = "names a requirements file, which Ray reads before it fetches any code"
-            yield Problem(path, message, "List the packages, one an entry.", certain=False)
+            yield Problem(path, message, "List the packages, one an entry.", IN_THE_IMAGE)
     elif not isinstance(packages, list):
         yield _wrong_type(path, packages, "a list")
     else:
