@@ -16,6 +16,7 @@ from tests.support.served import connect, memory_mib
 from webhook.k8s.kinds import EVENT
 from webhook.kube.client import Client
 from webhook.ray.schema.crds import build_crds
+from webhook.sandbox.control_plane import RequestError
 from webhook.sandbox.podgroups import podgroup_crds
 from webhook.server.review import MAX_BODY_BYTES
 
@@ -109,3 +110,18 @@ def test_a_new_gang_goes_before_the_audit_of_a_reloaded_policy(gate, client, nam
     # Both come from etcd's one counter, so this is the order of the writes.
     written = [int(each["metadata"]["resourceVersion"]) for each in gate.list(EVENT, namespace)]
     assert sum(each < int(pod_group["metadata"]["resourceVersion"]) for each in written) < count / 2
+
+
+def test_a_cluster_may_keep_more_than_a_thousand_groups_but_not_come_by_them(gate, namespace):
+    gate.set_policy({"rules": {"limit-exceeded": "ignore"}})
+    gate.create(within(namespace, inputs.cluster(groups=1000)), namespace, dry_run=True)
+    written = within(namespace, inputs.cluster(groups=1002))
+    groups = written["spec"]["workerGroupSpecs"]
+    with pytest.raises(RequestError, match="has 1,002 groups, and raygate admits at most 1,000"):
+        gate.create(written, namespace)
+    with gate.bypassed():
+        stored = gate.create(written, namespace)
+    gate.patch(stored, {"spec": {"workerGroupSpecs": groups[:1001]}})
+    with pytest.raises(RequestError, match="has 1,002 groups"):
+        gate.patch(stored, {"spec": {"workerGroupSpecs": groups}})
+    gate.delete(stored)

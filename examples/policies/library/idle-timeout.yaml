@@ -12,4 +12,6 @@ spec:
     message: keeps idle workers for more than 15 minutes
     fix: Set idleTimeoutSeconds to at most 900, in the group and in autoscalerOptions.
     failing: {cluster: {enableInTreeAutoscaling: true, autoscalerOptions: {idleTimeoutSeconds: 3600}}}
-    passing: {cluster: {enableInTreeAutoscaling: true}, worker: {idleTimeoutSeconds: 300}}
+    passing:
+      cluster: {enableInTreeAutoscaling: true, autoscalerOptions: {version: v2, idleTimeoutSeconds: 3600}}
+      worker: {idleTimeoutSeconds: 300}
