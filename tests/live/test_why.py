@@ -164,6 +164,11 @@ def test_suspension_and_deletion(world):
     first(world, "deleting", "waits for a.b/c")
 
 
+def test_a_cluster_that_runs_elsewhere(world):
+    world.create(manifest(spec={"managedBy": "kueue.x-k8s.io/multikueue"}))
+    first(world, "elsewhere", "MultiKueue runs it")
+
+
 def test_waiting_for_kueue(world, five_minutes_on):
     cluster = world.create(manifest(metadata=IN_KUEUE, spec={"suspend": True}))
     first(world, "waiting-for-kueue", "can never admit it: there is no LocalQueue team")
@@ -452,3 +457,14 @@ def test_a_service_and_its_applications(world):
     world.report(service, {"activeServiceStatus": {"applicationStatuses": failed}})
     cause = first(world, "application-failed", "Serve application app is DEPLOY_FAILED")
     assert cause["evidence"] == ["Traceback", "No module named demo"]
+    slow = {"app": {"status": "DEPLOYING", "message": "No node has 1 GPU"}}
+    unready = conditions("Ready", "False")
+    world.report(service, unready | {"activeServiceStatus": {"applicationStatuses": slow}})
+    first(world, "application-deploying", "app is still being deployed")
+
+
+def test_a_service_that_kuberay_has_given_up(world):
+    status = conditions("Ready", "False", "it was not ready within 5m0s")
+    status["conditions"][0]["reason"] = "InitializingTimeout"
+    world.create(manifest(kind="RayService") | {"status": status})
+    first(world, "service-timed-out", "within 5m0s")

@@ -1,10 +1,11 @@
 """Hands a pod to its cluster's scheduler, queue and gang."""
 
 from webhook.base.objects import Obj, named
+from webhook.k8s.status import has_condition
 from webhook.ray.pods.containers import extend_if_absent
 from webhook.ray.pods.restart import recreates
 from webhook.ray.views import Group, labels
-from webhook.ray.views.conditions import HEAD_READY, has_condition
+from webhook.ray.views.conditions import HEAD_READY
 from webhook.schedulers import placement_of
 from webhook.schedulers.protocol import (
     DEFAULT_SCHEDULER_NAME,

@@ -1,10 +1,11 @@
 """When a cluster starts afresh, and so becomes a new gang."""
 
 from webhook.base.objects import dig
+from webhook.k8s.status import has_condition
 from webhook.ray.pods.restart import recreates, restarting_fields
 from webhook.ray.schema.canonical import canonical
 from webhook.ray.views import Cluster
-from webhook.ray.views.conditions import SUSPENDED, SUSPENDING, has_condition
+from webhook.ray.views.conditions import SUSPENDED, SUSPENDING
 from webhook.schedulers.catalogue import GANG_KEYS, SCHEDULERS
 from webhook.schedulers.choice import Choice, Start
 from webhook.schedulers.decision import placement_of

@@ -9,7 +9,7 @@ from typing import Self
 from prometheus_client import Gauge
 
 from webhook.base.objects import Obj
-from webhook.k8s.kinds import Kind
+from webhook.k8s.kinds import CRD
 from webhook.kube.cache import WatchCache
 from webhook.kube.client import Client, with_name
 from webhook.kube.errors import ApiError
@@ -19,7 +19,6 @@ from webhook.ray.schema.shapes import KINDS
 
 log = logging.getLogger(__name__)
 
-_CRD = Kind("apiextensions.k8s.io/v1", "CustomResourceDefinition")
 _NAMES = [f"{kind.lower()}s.ray.io" for kind in KINDS]
 # Neither an upgrade of Kubernetes nor a right granted later can be watched for.
 _POLL_SECONDS = 30
@@ -71,7 +70,7 @@ class Installed:
     def _watch(self, name: str) -> None:
         try:
             # Asks for no object: a CRD is a megabyte, and the cache is about to read it.
-            self._client.list(_CRD, query={**with_name(name), "labelSelector": "a,!a"})
+            self._client.list(CRD, query={**with_name(name), "labelSelector": "a,!a"})
         except ApiError as error:
             if error.status != HTTPStatus.FORBIDDEN:
                 raise
@@ -83,7 +82,7 @@ class Installed:
                 )
             self._forbidden.add(name)
             return
-        cache = self._caches[name] = WatchCache(self._client, _CRD, with_name(name), trim=_trim)
+        cache = self._caches[name] = WatchCache(self._client, CRD, with_name(name), trim=_trim)
         cache.listen(lambda _: self._wake.set())
         cache.start()
 

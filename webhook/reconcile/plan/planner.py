@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from webhook.admission import stored_cluster
 from webhook.base.objects import Obj, dig
+from webhook.k8s.status import has_condition
 from webhook.policy import Settings
 from webhook.ray.pods.restart import recreates
 from webhook.ray.schema.installed import normalise_accepted
 from webhook.ray.views import Cluster
-from webhook.ray.views.conditions import SUSPENDED, SUSPENDING, has_condition
+from webhook.ray.views.conditions import SUSPENDED, SUSPENDING
 from webhook.ray.views.feature_gates import KUBERAY, MULTIKUEUE
 from webhook.reconcile.plan.actions import Action, Delete, Notice, Observed, Plan
 from webhook.reconcile.plan.gangs import plan_gang

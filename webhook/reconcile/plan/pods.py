@@ -8,9 +8,10 @@ from itertools import islice
 from webhook.admission import mutate_pod_of
 from webhook.base.memo import once
 from webhook.base.objects import Obj
+from webhook.k8s.status import has_condition
 from webhook.ray.pods.build import build_pod
 from webhook.ray.views import Cluster, Group, labels
-from webhook.ray.views.conditions import PROVISIONED, has_condition
+from webhook.ray.views.conditions import PROVISIONED
 from webhook.reconcile.plan.actions import Action, CreateReplica
 from webhook.reconcile.plan.ownership import SPEC_HASH, label, owned, with_metadata
 from webhook.reconcile.plan.podstate import has_ended, is_head, is_terminating

@@ -2,9 +2,9 @@
 
 from webhook.base.objects import Obj, dig, named
 from webhook.k8s.names import MAX_SUBDOMAIN
+from webhook.k8s.status import condition, has_condition
 from webhook.ray.pods.containers import copied_fields
 from webhook.ray.views import labels
-from webhook.ray.views.conditions import condition
 from webhook.reconcile.plan.ownership import POD_GROUP_UID, SPEC_HASH, label
 from webhook.schedulers import SCHEDULERS
 from webhook.schedulers.roles import GATE, ROLE, START
@@ -47,7 +47,7 @@ def essentials(pod: Obj) -> Obj:
         "status": {
             "phase": status.get("phase"),
             "podIP": status.get("podIP"),
-            "conditions": [ready] if (ready := ready_condition(pod)) else [],
+            "conditions": [ready] if (ready := condition(pod, "Ready")) else [],
             "containerStatuses": [
                 {"name": container["name"], "state": container.get("state", {})}
                 for container in status.get("containerStatuses", ())
@@ -78,7 +78,7 @@ def is_running(pod: Obj) -> bool:
 
 
 def is_ready(pod: Obj) -> bool:
-    return is_running(pod) and dig(ready_condition(pod), "status") == "True"
+    return is_running(pod) and has_condition(pod, "Ready")
 
 
 def has_ended(pod: Obj) -> bool:
@@ -94,7 +94,3 @@ def waiting_states(pod: Obj) -> list[Obj]:
     """Why each container that is not running waits: a `reason`, and perhaps a `message`."""
     statuses = dig(pod, "status", "containerStatuses") or ()
     return [state for each in statuses if (state := dig(each, "state", "waiting"))]
-
-
-def ready_condition(pod: Obj) -> Obj | None:
-    return condition(pod, "Ready")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from webhook.base.objects import Obj, dig
 from webhook.k8s.quantity import format_quantity
+from webhook.k8s.status import condition, has_condition
 from webhook.ray.pods.size import desired_size
 from webhook.ray.start.command import is_gpu_key
 from webhook.ray.views import UNBOUNDED, Cluster
@@ -12,8 +13,6 @@ from webhook.ray.views.conditions import (
     PROVISIONED,
     SUSPENDED,
     SUSPENDING,
-    condition,
-    has_condition,
 )
 from webhook.reconcile.plan.actions import Notice
 from webhook.reconcile.plan.podstate import (
@@ -21,7 +20,6 @@ from webhook.reconcile.plan.podstate import (
     is_ready,
     is_running,
     is_terminating,
-    ready_condition,
     waiting_states,
 )
 
@@ -128,7 +126,7 @@ def _head_ready(head: Obj | None) -> Obj:
     if is_ready(head):
         return _condition(HEAD_READY, True, "HeadPodRunningAndReady")
     # A container's own reason, such as ImagePullBackOff, says more than the pod's.
-    cause = next(iter(waiting_states(head)), None) or ready_condition(head) or {}
+    cause = next(iter(waiting_states(head)), None) or condition(head, "Ready")
     reason = cause.get("reason", "")
     return _condition(
         HEAD_READY, False, reason if reason.isalpha() else "Unknown", cause.get("message", "")
@@ -139,6 +137,6 @@ def _condition(kind: str, holds: bool, reason: str, message: str = "") -> Obj:
     return {"type": kind, "status": str(holds), "reason": reason, "message": message}
 
 
-def _stamped(new: Obj, old: Obj | None, now: str) -> Obj:
+def _stamped(new: Obj, old: Obj, now: str) -> Obj:
     since = old["lastTransitionTime"] if old and old["status"] == new["status"] else now
     return new | {"lastTransitionTime": since}
