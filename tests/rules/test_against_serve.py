@@ -32,6 +32,7 @@ CODE = [
     *("s3://b/a.zip", "https://h/a.zip?v=1", "gs://b/a.tar.gz", "https://h/a.tar.xz", "s3://b/a/"),
     *("https://h/a.git", "http://h/a.zip", "git://h/a.zip", "azure://c/a.zip", "file:///a.zip"),
     *("local:///srv/app", "HTTPS://h/a.zip", "https://h/a.ZIP", "https://[h/a.zip", ".", "/tmp", 7),
+    "",
 ]
 ENV = {
     "working_dir": CODE,

@@ -75,6 +75,46 @@ def first(*args):
     return {"headContainer": {"args": list(args)}}
 
 
+def metrics_moved(action, **example):
+    ports = [{"name": "metrics", "containerPort": 9090}, {"name": "serve", "containerPort": 8080}]
+    container = {"readinessProbe": yaml.safe_load(action), "ports": ports}
+    return params("worker", metrics_export_port="9090") | {"workerContainer": container} | example
+
+
+def head_env(**values):
+    return {"env": [{"name": name, "value": value} for name, value in values.items()]}
+
+
+SERVE_ON_8080 = service(
+    "http_options: {port: 8080}\napplications: [{import_path: a.b}]",
+    headContainer={
+        "ports": [
+            {"name": "serve", "containerPort": 8080},
+            {"name": "dashboard", "containerPort": 8265},
+            {"name": "metrics", "containerPort": 9090},
+        ]
+    },
+    **params("head", metrics_export_port="9090"),
+)
+GRPC = (
+    "grpc_options: {port: 9000, grpc_servicer_functions: [a.b]}\napplications: [{import_path: a.b}]"
+)
+NO_CPUS = params("head", num_cpus="0") | {"cluster": {"workerGroupSpecs": None}}
+PACKAGES = "/home/ray/anaconda3/lib/python3.10/site-packages"
+HOME_UNDER_A_COPY = {
+    "workerPod": {
+        "volumes": [
+            {"name": "home", "emptyDir": {}},
+            {"name": "copy", "persistentVolumeClaim": {"claimName": "c"}},
+        ]
+    },
+    "workerContainer": {
+        "volumeMounts": [
+            {"name": "home", "mountPath": "/home/ray"},
+            {"name": "copy", "mountPath": "/home/ray/anaconda3"},
+        ]
+    },
+}
 TWO_CPUS = "ray_actor_options: {num_cpus: 2}"
 FILLS = {"name": "fill", "image": "a", "volumeMounts": [{"name": "v", "mountPath": "/to"}]}
 CLEAN = {
@@ -122,6 +162,11 @@ CLEAN = {
         "ray_actor_options: {resources: {HPU: 1}}",
         workerContainer={"resources": {"limits": {"habana.ai/gaudi": "1"}}},
     ),
+    "a device stated under its own name": {
+        "cluster": AUTOSCALED,
+        "workerContainer": {"resources": {"limits": {"nvidia.com/gpu.shared": "1"}}},
+        **params("worker", resources="""'{"nvidia.com/gpu.shared": 1}'"""),
+    },
     "room once it has grown": deploys(f"num_replicas: 4, {TWO_CPUS}", cluster=AUTOSCALED),
     "replicas whose size is in the code": deploys("num_replicas: 50"),
     "a share of the replicas": service(
@@ -143,6 +188,17 @@ CLEAN = {
     "a probe with a way out": probe(
         "worker", "exec: {command: [sh, -c, 'curl localhost:8265 || a']}"
     ),
+    "Serve where the metrics were": metrics_moved(
+        "httpGet: {path: /-/healthz, port: 8080}", **SERVE_ON_8080
+    ),
+    "an application where the metrics were": metrics_moved("tcpSocket: {port: serve}"),
+    "Serve's gRPC on a worker": probe("worker", "grpc: {port: 9000}", **service(GRPC)),
+    "a port that KubeRay names": probe("worker", "tcpSocket: {port: metrics}"),
+    "no working_dir, as an empty text": env("working_dir: ''", submissionMode="HTTPMode"),
+    "a replica that takes no CPU": deploys("ray_actor_options: {num_cpus: 0}", **NO_CPUS),
+    "a package beside Ray": mount(f"{PACKAGES}/raydp"),
+    "a server's tool that returns": first("jupyter kernelspec list && flask db upgrade"),
+    "a server that detaches": first("/usr/sbin/sshd && nginx"),
     "a long folder that a worker ignores": params("worker", temp_dir="/" + "a" * 60),
     "a volume that is filled first": mount("/home/ray", initContainers=[FILLS]),
     "a home in another image": mount("/home/ray")
@@ -165,6 +221,7 @@ FLAGGED = {
             service("applications: [{name: a, import_path: a.b}, {name: b, import_path: a.b}]"),
         ),
         (ERROR, app("runtime_env: {working_dir: .}", **CUSTOM)),
+        (ERROR, app("runtime_env: {working_dir: ''}")),
         (WARNING, app("runtime_env: {working_dir: 'http://h/a.zip'}", **CUSTOM)),
         (WARNING, app("runtime_env: {working_dir: .}", **ray("2.6.3"))),
         (WARNING, deploys("num_replicas: $REPLICAS")),
@@ -203,6 +260,7 @@ FLAGGED = {
         (WARNING, env("env_vars: {PASSWORD: pa$word}", CUSTOM)),
     ],
     "submitter-lacks-files": [
+        (WARNING, env("pip: {packages: /mnt/code/requirements.txt}", CODE)),
         (WARNING, env("pip: /mnt/code/requirements.txt", CODE, submissionMode="SidecarMode")),
         (WARNING, env("py_modules: [/mnt/code/a]", CODE, submitterPodTemplate=submitter())),
     ],
@@ -211,6 +269,7 @@ FLAGGED = {
         (WARNING, job(entrypointResources='{"A": 1}')),
     ],
     "replica-does-not-fit": [
+        (WARNING, app("name: a", **NO_CPUS)),
         (WARNING, deploys("placement_group_bundles: [{CPU: 1}, {CPU: 3}]")),
         (
             WARNING,
@@ -230,6 +289,15 @@ FLAGGED = {
         ),
     ],
     "replicas-exceed-cluster": [
+        (WARNING, deploys("placement_group_bundles: [{CPU: 2}, {CPU: 2}, {CPU: 2}]")),
+        (
+            WARNING,
+            deploys(
+                "autoscaling_config: {min_replicas: 0}, ray_actor_options: {num_gpus: 1}",
+                workerContainer=GPU,
+                worker={"replicas": 0, "minReplicas": 0, "maxReplicas": 0},
+            ),
+        ),
         (WARNING, deploys(f"num_replicas: 2, {TWO_CPUS}", **params("head", num_cpus="0"))),
         (WARNING, deploys(f"num_replicas: 5, {TWO_CPUS}", cluster=AUTOSCALED)),
         (WARNING, deploys(*[f"num_replicas: 1, {TWO_CPUS}"] * 3)),
@@ -243,6 +311,12 @@ FLAGGED = {
         ),
     ],
     "probe-cannot-pass": [
+        (ERROR, probe("worker", "grpc: {port: 6379}")),
+        (WARNING, metrics_moved("httpGet: {path: /metrics, port: 8080}")),
+        (WARNING, probe("worker", "httpGet: {path: /api/gcs_healthz, port: dashboard}")),
+        (WARNING, probe("worker", "exec: {command: [sh, -c, 'curl -f localhost:8265 || exit 1']}")),
+        (WARNING, probe("worker", "exec: {command: [sh, -c, 'set -e; curl -f localhost:8265']}")),
+        (WARNING, probe("head", "grpc: {port: 9000}", **service(GRPC))),
         (ERROR, probe("worker", "tcpSocket: {port: 6379}", "livenessProbe")),
         (
             ERROR,
@@ -258,16 +332,32 @@ FLAGGED = {
     ],
     "temp-dir-too-long": [
         (ERROR, params("head", temp_dir="/" + "é" * 25)),
-        (ERROR, {"headContainer": {"env": [{"name": "RAY_TMPDIR", "value": "/" + "a" * 45}]}}),
+        (ERROR, {"headContainer": head_env(RAY_TMPDIR="/" + "a" * 45)}),
+        (ERROR, {"headContainer": head_env(TMPDIR="/" + "a" * 45)}),
+        (
+            WARNING,
+            {
+                "headContainer": head_env(TMPDIR="/" + "a" * 45)
+                | {"envFrom": [{"configMapRef": {"name": "ray"}}]}
+            },
+        ),
         (ERROR, params("worker", temp_dir="/" + "a" * 49) | ray("2.55.0")),
         (WARNING, params("head", temp_dir="/" + "a" * 48)),
     ],
     "mount-hides-ray": [
         (ERROR, mount("/home/ray/")),
+        (WARNING, HOME_UNDER_A_COPY),
+        (WARNING, mount(PACKAGES)),
         (WARNING, mount("/home/ray/anaconda3", "persistentVolumeClaim")),
     ],
     "redis-address-invalid": [(ERROR, redis("redis://cache")), (ERROR, redis("tcp://cache:6379"))],
-    "ray-never-starts": [(ERROR, first("true & sleep infinity"))],
+    "ray-never-starts": [
+        (ERROR, first("true & sleep infinity")),
+        (WARNING, first("python3 -u -m uvicorn a:b")),
+        (WARNING, first("pip install streamlit && streamlit run a.py")),
+        (WARNING, first("/usr/sbin/sshd -p 22 -D")),
+        (WARNING, first("nginx -g 'daemon off;'")),
+    ],
     "ray-version-differs": [
         (
             WARNING,

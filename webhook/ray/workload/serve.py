@@ -69,6 +69,12 @@ def http_port(resource: Resource) -> int | None:
     return DEFAULT_PORT if port is None else port if type(port) is int else None
 
 
+def grpc_port(resource: Resource) -> int | None:
+    """Only one that the config states."""
+    port = dig(serve_config(resource), "grpc_options", "port")
+    return port if type(port) is int else None
+
+
 def as_number(value: Any) -> float | None:
     """As pydantic reads it, which takes digits in quotes too."""
     try:

@@ -68,7 +68,9 @@ def accelerator_unseen(cluster: Cluster) -> Problems:
             if "/" not in name or not parse_quantity(amount):
                 continue
             resource = ACCELERATORS.get(name) or ("GPU" if is_gpu_like(name) else None)
-            if resource and resource not in node_resources(group).amounts and not _meant(name):
+            # Tasks may also ask for a custom resource that has the device's own name.
+            is_unseen = resource and {resource, name}.isdisjoint(node_resources(group).amounts)
+            if is_unseen and not _meant(name):
                 path = (*group.container_path, "resources", "limits", name)
                 yield Problem(path, f"is not counted as Ray's {resource} by the autoscaler")
 

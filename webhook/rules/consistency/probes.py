@@ -6,24 +6,28 @@ from typing import NamedTuple
 
 from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import Obj, dig, named
+from webhook.base.wording import shown
 from webhook.ray.pods.environment import ray_container
 from webhook.ray.start.call import start_call
 from webhook.ray.start.doubts import OTHER_LISTENER
 from webhook.ray.start.listening import HEAD_ONLY, USUAL_PORTS, has_dashboard, listening_ports
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Group
-from webhook.ray.workload.serve import DEFAULT_PORT, http_port, serve_config
+from webhook.ray.workload.serve import DEFAULT_PORT, grpc_port, http_port, serve_config
 from webhook.rules.rule import ERROR, Problem, Problems, ray_rule
 
 _PROBES = ("startupProbe", "readinessProbe", "livenessProbe")
 _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0):([0-9]{1,5})\b(/[-\w/]*)?")
 _HAS_A_CHOICE = re.compile(r"\|\||\bif\b|!|;")
+_STILL_FAILS = re.compile(r"\|\|\s*(?:exit [1-9]|false)\b|\bset -[a-z]+(?: pipefail)?;")
 _SERVED_BY = {
     "/api/local_raylet_healthz": "dashboard-agent-listen-port",
     "/api/healthz": "dashboard-agent-listen-port",
     "/api/gcs_healthz": "dashboard-port",
 }
 _SERVE_PATHS = ("/-/healthz", "/-/routes")
+_METRICS = "metrics-export-port"
+_MAY_BE_ADDED = Doubt("another webhook may add it")
 _ON_A_WORKER = "Remove the probe to get KubeRay's own, which asks the worker's agent."
 
 
@@ -59,6 +63,11 @@ def probe_cannot_pass(group: Group) -> Problems:
         or any("restartPolicy" in each for each in group.pod_spec.get("initContainers", ()))
     )
     for field in filter(group.container.__contains__, _PROBES):
+        port = _action(group.container[field]).get("port")
+        if isinstance(port, str) and not _number(port, group):
+            message = f"asks port {shown(port)}, but this container has no port of that name"
+            hint = "Declare the port, or probe a number."
+            yield Problem((*group.container_path, field), message, hint, _MAY_BE_ADDED)
         for target in _targets(group.container[field], group):
             if problem := _for_serve(target, field, group) or _for_ray(target, group):
                 certain = (
@@ -71,16 +80,22 @@ def probe_cannot_pass(group: Group) -> Problems:
                 break
 
 
+def _action(probe: Obj) -> Obj:
+    return probe.get("httpGet") or probe.get("tcpSocket") or probe.get("grpc") or {}
+
+
+def _number(port: int | str | None, group: Group) -> int | None:
+    if isinstance(port, str):
+        return (named(ray_container(group).get("ports"), port) or {}).get("containerPort")
+    return port
+
+
 def _targets(probe: Obj, group: Group) -> Iterator[_Target]:
-    action = probe.get("httpGet") or probe.get("tcpSocket")
-    if action and not action.get("host"):
-        port = action.get("port")
-        if isinstance(port, str):
-            port = dig(named(ray_container(group).get("ports"), port), "containerPort")
-        if port:
-            yield _Target(port, "/" + action.get("path", "").strip("/"), certain=True)
+    action = _action(probe)
+    if not action.get("host") and (port := _number(action.get("port"), group)):
+        yield _Target(port, "/" + action.get("path", "").strip("/"), certain=True)
     command = " ".join(dig(probe, "exec", "command") or ())
-    if not _HAS_A_CHOICE.search(command):
+    if not _HAS_A_CHOICE.search(_STILL_FAILS.sub("", command)):
         for match in _LOCAL.finditer(command):
             yield _Target(
                 int(match[1]),
@@ -92,6 +107,11 @@ def _targets(probe: Obj, group: Group) -> Iterator[_Target]:
 def _for_ray(target: _Target, group: Group) -> Problem | None:
     ports = listening_ports(group)
     usual = next((name for name, port in USUAL_PORTS.items() if port == target.port), None)
+    # People move the metrics to free so common a port for an application of their own.
+    if usual == _METRICS and target.path != "/metrics":
+        usual = None
+    if target.port in _serve_ports(group) and target.path not in _SERVED_BY:
+        return None
     is_open = any(
         port == target.port and (group.is_head or name not in HEAD_ONLY)
         for name, port in ports.items()
@@ -102,7 +122,7 @@ def _for_ray(target: _Target, group: Group) -> Problem | None:
     if option is None or is_foreign or (len(group.containers) > 1 and not usual):
         return None
     asks = f"asks port {target.port}"
-    certain = (bool(usual) and not is_open) or OTHER_LISTENER
+    certain = (usual not in (None, _METRICS) and not is_open) or OTHER_LISTENER
     if option in HEAD_ONLY and not group.is_head:
         message = f"{asks} for {HEAD_ONLY[option]}, which only the head has"
         return Problem((), message, _ON_A_WORKER, certain)
@@ -113,17 +133,23 @@ def _for_ray(target: _Target, group: Group) -> Problem | None:
     return None
 
 
+def _serve_ports(group: Group) -> tuple[int | None, ...]:
+    resource = group.cluster.resource
+    return (http_port(resource), grpc_port(resource)) if resource.kind == "RayService" else ()
+
+
 def _for_serve(target: _Target, field: str, group: Group) -> Problem | None:
     resource = group.cluster.resource
     if resource.kind != "RayService" or not (port := http_port(resource)):
         return None
     is_serves = target.path in _SERVE_PATHS
-    if not is_serves and (target.port not in (port, DEFAULT_PORT) or len(group.containers) > 1):
+    ports = (*_serve_ports(group), DEFAULT_PORT)
+    if not is_serves and (target.port not in ports or len(group.containers) > 1):
         return None
     if group.is_head and field != "livenessProbe":
         message = "waits for Serve, which KubeRay starts only once the head is ready"
         return Problem((), message, certain=Doubt("someone may deploy by hand"))
-    if target.port != port:
+    if target.port != port and (is_serves or target.port != grpc_port(resource)):
         message = f"asks port {target.port}, but Serve listens on {port}"
         return Problem((), message, f"Probe port {port}.", certain=False)
     location = dig(serve_config(resource), "proxy_location")

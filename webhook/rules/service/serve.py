@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from webhook.base.objects import dig, named
+from webhook.base.objects import named
 from webhook.ray.pods.services import serve_ports
 from webhook.ray.start.doubts import OTHER_LISTENER
 from webhook.ray.views import Cluster, Resource, labels
@@ -10,6 +10,7 @@ from webhook.ray.workload.serve import (
     CONFIG_PATH,
     DEFAULT_PORT,
     deploys,
+    grpc_port,
     http_port,
     serve_config,
 )
@@ -68,7 +69,7 @@ def serve_port_invalid(cluster: Cluster) -> Problems:
         certain = cluster.is_created and deploys(resource)
         yield Problem(path, "has no port named serve", certain=certain)
     elif is_service and "serve" in ports:
-        http, grpc = http_port(resource), dig(serve_config(resource), "grpc_options", "port")
+        http, grpc = http_port(resource), grpc_port(resource)
         if http and ports["serve"] not in (http, grpc):
             message = f"sends requests to port {ports['serve']}, but Serve listens on {http}"
             yield Problem(path, message, certain=OTHER_LISTENER)

@@ -1,5 +1,7 @@
 """An author's own `command` and `args`."""
 
+import re
+
 from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import dig
 from webhook.ray.start.call import command_path, start_call
@@ -18,7 +20,13 @@ from webhook.ray.views import Group, labels
 from webhook.rules.basis import KUBERAY
 from webhook.rules.rule import ERROR, WARNING, Problem, Problems, ray_rule
 
-_SERVERS = ("jupyter", "jupyter-lab", "jupyter-notebook", "code-server", "uvicorn", "gunicorn")
+# A program, or a module after `python -m`, with the words that make a server of it.
+_SERVER = re.compile(
+    r"(?:python[0-9.]* (?:-\w )*?-m )?"
+    r"(?:code-server|uvicorn|gunicorn|hypercorn|tensorboard|jupyter-?(?:lab|notebook)"
+    r"|jupyter (?:lab|notebook|server)|(?:flask|streamlit|fastapi) run|vllm serve|mlflow server"
+    r"|sshd(?: \S+)* -D|nginx -g daemon off;) "
+)
 _HOURS = 3600
 _MAY_RETURN = Doubt("it may return after all")
 _MAY_START = Doubt("an earlier step may start Ray")
@@ -77,7 +85,8 @@ def _never_returns(command: Command) -> bool | None:
         return True if words[0] in ("infinity", "inf") else False if is_long else None
     if program == "tail" and {"-f", "-F"} & set(words):
         return "/dev/null" in words
-    return False if program in _SERVERS or "http.server" in words else None
+    is_server = _SERVER.match(f"{program} {' '.join(words)} ") or "http.server" in words
+    return False if is_server else None
 
 
 def _without_start(launch: Launch, group: Group, certain: Certainty) -> Problems:

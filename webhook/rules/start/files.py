@@ -1,5 +1,6 @@
 """The folders that Ray needs: its own installation, and one for its sockets."""
 
+import re
 from pathlib import PurePosixPath
 
 from webhook.base.doubt import Certainty, Doubt
@@ -7,7 +8,7 @@ from webhook.base.objects import Obj, named
 from webhook.base.paths import FieldPath
 from webhook.ray.pods.templates import Container
 from webhook.ray.start.call import source_path, start_call
-from webhook.ray.start.doubts import OWN_COMMAND
+from webhook.ray.start.doubts import OWN_COMMAND, UNSEEN_VARIABLE
 from webhook.ray.start.images import parse_image
 from webhook.ray.start.runtime import runtime_of, surely_fails
 from webhook.ray.views import Cluster, Group
@@ -24,7 +25,9 @@ _WORKERS_CHOOSE_SINCE = (2, 55, 0)
 
 _INSTALLATION = PurePosixPath("/home/ray/anaconda3")
 _NEEDED = (_INSTALLATION / "bin", _INSTALLATION / "lib")
+_PACKAGES = re.compile(rf"{_INSTALLATION}/lib/python3\.\d+(?:/site-packages(?:/ray)?)?/?")
 _NEVER_HOLDS_RAY = {"emptyDir", "configMap", "secret", "projected", "downwardAPI"}
+_MAY_HOLD_RAY = Doubt("the volume may hold a copy")
 _SCRATCH = "headPod: {volumes: [{name: scratch, emptyDir: {}}]}\n"
 
 
@@ -48,11 +51,18 @@ def temp_dir_too_long(cluster: Cluster) -> Problems:
         call = start_call(group)
         if length > _ROOM and "plasma-store-socket-name" not in call.settings:
             message = f"makes a folder of {length} bytes, too long for Ray's sockets"
-            is_final = path[-1] != "value" or not group.has_own_command or OWN_COMMAND
+            is_final = path[-1] != "value" or _keeps_variable(group)
             yield Problem(path, message, certain=call.complete and is_final and surely_fails(group))
         elif group.is_head:
             message = f"makes a folder of {length} bytes, likely too long for the dashboard"
             yield Problem(path, message, certain=False)
+
+
+def _keeps_variable(head: Group) -> Certainty:
+    """RAY_TMPDIR wins over TMPDIR, wherever it comes from."""
+    if head.has_own_command:
+        return OWN_COMMAND
+    return "RAY_TMPDIR" in head.env or not head.container.get("envFrom") or UNSEEN_VARIABLE
 
 
 def _temp_dir(group: Group) -> tuple[str, FieldPath]:
@@ -81,13 +91,27 @@ def _temp_dir(group: Group) -> tuple[str, FieldPath]:
     when=["volumeMounts"],
 )
 def mount_hides_ray(container: Container) -> Problems:
-    for index, mount in enumerate(container.spec["volumeMounts"]):
+    mounts = container.spec["volumeMounts"]
+    for index, mount in enumerate(mounts):
         folder = mount.get("mountPath", "")
-        covers = "home" in folder and any(each.is_relative_to(folder) for each in _NEEDED)
-        if covers and _runs_official_ray(container) and not _is_filled(mount, container):
-            path = (*container.path, "volumeMounts", index)
+        if "home" not in folder or not _runs_official_ray(container):
+            continue
+        path = (*container.path, "volumeMounts", index)
+        if any(_topmost(mounts, each) is mount for each in _NEEDED):
             message = f"covers {_INSTALLATION}, where the image has Ray"
-            yield Problem(path, message, certain=_surely_lacks_ray(mount, container))
+            problem = Problem(path, message, certain=_surely_lacks_ray(mount, container))
+        elif _PACKAGES.fullmatch(folder):
+            problem = Problem(path, "covers the image's package `ray`", certain=_MAY_HOLD_RAY)
+        else:
+            continue
+        if not _is_filled(mount, container):
+            yield problem
+
+
+def _topmost(mounts: list[Obj], folder: PurePosixPath) -> Obj | None:
+    """The mount whose files show there."""
+    over = (each for each in mounts if folder.is_relative_to(each.get("mountPath", "?")))
+    return max(over, key=lambda each: len(each.get("mountPath", "")), default=None)
 
 
 def _runs_official_ray(container: Container) -> bool:
@@ -113,5 +137,5 @@ def _surely_lacks_ray(mount: Obj, container: Container) -> Certainty:
     volume = named(template.spec.get("volumes"), mount.get("name", "")) or {}
     is_empty = volume.keys() & _NEVER_HOLDS_RAY and "initContainers" not in template.spec
     if not (is_empty and group and container.role != "options" and len(group.containers) == 1):
-        return Doubt("the volume may hold a copy")
+        return _MAY_HOLD_RAY
     return (not group.has_own_command or OWN_COMMAND) and surely_fails(group)

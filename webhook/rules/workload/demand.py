@@ -81,7 +81,13 @@ def replica_does_not_fit(resource: Resource) -> Problems:
     if cluster := resource.cluster:
         needs = needs_of(resource)[:_MOST_DEPLOYMENTS]
         problems = (each for need in needs for each in _misfits(need, cluster))
-        yield from in_text(CONFIG_PATH, serve_config(resource), problems)
+        config = serve_config(resource) or {}
+        yield from in_text(CONFIG_PATH, config, problems)
+        is_in_code = config.get("applications") and not any(need.parts for need in needs)
+        if is_in_code and not any(offer_of(each).amount("CPU") for each in cluster.groups):
+            message = "take a CPU a replica unless their code says otherwise, but no pod has any"
+            hint = "Add a worker group, or give the head CPUs."
+            yield from in_text(CONFIG_PATH, config, [Problem(("applications",), message, hint)])
 
 
 def _misfits(need: Need, cluster: Cluster) -> Problems:
@@ -133,10 +139,11 @@ def _excess(cluster: Cluster) -> Problems:
     """First each deployment alone, then those that are left, together."""
     rest = []
     for need in needs_of(cluster.resource)[:_MOST_DEPLOYMENTS]:
-        if not need.least or any(_misfits(need, cluster)):
+        if need.most == 0 or any(_misfits(need, cluster)):
             continue
-        if (room := _room(need, cluster)) < need.least:
-            replicas = f"{need.least} replica{'s' * (need.least > 1)}"
+        least = need.least or 1  # Whatever the code says, it takes one to serve a request.
+        if (room := _room(need, cluster)) < least:
+            replicas = f"{least} replica{'s' * (least > 1)}"
             yield Problem(need.path, f"needs {replicas}, but the cluster has room for {room:g}")
         else:
             rest.append(need)

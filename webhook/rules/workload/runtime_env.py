@@ -51,7 +51,7 @@ def env_refusals(env: Obj, path: FieldPath, version: Version, *, uploads: bool) 
 
 def code_of(env: Obj) -> Iterator[tuple[FieldPath, Any]]:
     """Each path or address from which Ray is to fetch code."""
-    if env.get("working_dir") is not None:
+    if env.get("working_dir") not in (None, ""):
         yield ("working_dir",), env["working_dir"]
     if isinstance(modules := env.get("py_modules"), list):
         yield from ((("py_modules", index), module) for index, module in enumerate(modules))

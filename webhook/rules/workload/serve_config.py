@@ -271,6 +271,8 @@ def _logging(section: Section, version: Version) -> Problems:
 
 
 def _runtime_env(section: Section, version: Version) -> Problems:
+    if section.fields.get("working_dir") == "":  # A job may have that.
+        yield Problem((*section.path, "working_dir"), "is empty", "Remove the key.")
     yield from env_refusals(section.fields, section.path, version, uploads=False)
 
 

@@ -36,6 +36,7 @@ _SET_EVERYWHERE = re.compile(
 _RUNS_A_COMMAND = re.compile(r"`|\$\((?!\w+\))")
 _LONGEST_TEXT = 128 * 1024
 _MOST_NAMED = 5
+_REQUIREMENTS = (("pip",), ("pip", "packages"), ("uv",), ("uv", "packages"), ("conda",))
 _DATA_DIR = "kind: RayJob\nheadContainer: {env: [{name: DATA, value: /data}]}\n"
 _CODE = (
     "headPod: {volumes: [{name: code, configMap: {name: code}}]}\n"
@@ -155,7 +156,7 @@ def submitter_lacks_files(job: Job) -> Problems:
     cluster, env = job.resource.cluster, runtime_env_of(job)
     if not (cluster and env and runs_submit_script(job)):
         return
-    files = [*code_of(env), *(((key,), env.get(key)) for key in ("pip", "uv", "conda"))]
+    files = [*code_of(env), *((path, dig(env, *path)) for path in _REQUIREMENTS)]
     problems = (
         Problem(path, f"is in the volume {mount.get('name')}, which the submitter does not mount")
         for path, file in files
