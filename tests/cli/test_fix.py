@@ -1,9 +1,11 @@
 """`raygate check --fix` and `--diff`."""
 
 import json
+import os
 import random
 import re
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -107,6 +109,20 @@ def test_what_a_misspelt_key_hid_is_mended_with_it(write):
     assert fixed(write, text).decode() == CLEAN
 
 
+def test_what_a_misspelt_key_holds_is_not_also_called_missing(write):
+    (finding,) = checked(write("a.yaml", CLEAN.replace("metadata", "Metadata")))["findings"]
+    assert (finding["rule"], finding["fixable"]) == ("unknown-field", True)
+
+
+def test_a_key_and_its_value_are_mended_together(write):
+    assert fixed(write, CLEAN.replace('num-cpus: "0"', "num_cpus: 0")).decode() == CLEAN
+
+
+def test_two_keys_never_become_one_under_a_misspelt_key(write):
+    rivals = CLEAN.replace("maxReplicas: 3", "maxReplica: 3\n    max_replicas: 4")
+    assert fixed(write, rivals.replace("workerGroupSpecs", "workergroupspecs")).decode() == rivals
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_json_stays_json(write, indent):
     clean = json.dumps(yaml.safe_load(CLEAN), indent=indent)
@@ -124,6 +140,9 @@ SHARED = CLEAN.replace('limits: {cpu: "1.50"', 'limits: &size {cpu: "1.50"').rep
         CLEAN.replace("numOfHosts: 2", "numOfhosts: 0"),
         CLEAN.replace("numOfHosts: 2", "numOfHosts: 2\n    numOfhosts: 4"),
         CLEAN.replace("maxReplicas: 3", "mixReplicas: 3"),
+        CLEAN.replace("maxReplicas: 3", "maxReplica: 3\n    MaxReplicas: 4"),
+        CLEAN.replace('num-cpus: "0"', 'num_cpus: "0"\n      NUM-CPUS: "1"'),
+        CLEAN.replace("maxReplicas: 3", 'maxReplicas: "010"'),
         CLEAN.replace("maxReplicas: 3", 'maxReplicas: 3\n    maxReplicas: "4"'),
         SHARED.replace('{cpu: 2, memory: "8Gi"}', "*size"),
         SHARED.replace('{cpu: 2, memory: "8Gi"}', "{<<: *size}"),
@@ -148,6 +167,15 @@ def test_the_mode_and_a_link_stay_and_nothing_is_left_behind(write):
     ]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs extended attributes")
+def test_extended_attributes_stay_and_the_time_moves_on(write):
+    os.setxattr(write("a.yaml", slipped()), "user.team", b"ml")
+    os.utime("a.yaml", (0, 0))
+    raygate("check", "--fix", "a.yaml")
+    assert os.getxattr("a.yaml", "user.team") == b"ml"
+    assert Path("a.yaml").stat().st_mtime > 0
+
+
 def test_a_write_that_fails_loses_nothing(write):
     write("a.yaml", slipped())
     no_room = ["sh", "-c", 'ulimit -f 0 && exec "$@"', "sh", *RAYGATE]
@@ -159,10 +187,10 @@ def test_a_write_that_fails_loses_nothing(write):
     )
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_diff_writes_nothing_and_git_applies_it(write, newline):
+@pytest.mark.parametrize(("newline", "spell"), [("\n", str), ("\r\n", os.path.abspath)])
+def test_diff_writes_nothing_and_git_applies_it(write, newline, spell):
     before, after = (text.rstrip().replace("\n", newline).encode() for text in (slipped(), CLEAN))
-    result = raygate("check", "--diff", write("deploy/a.yaml", before))
+    result = raygate("check", "--diff", spell(write("deploy/a.yaml", before)))
     assert (result.exit_code, Path("deploy/a.yaml").read_bytes()) == (1, before)
     subprocess.run(["git", "apply"], input=result.stdout_bytes, check=True, capture_output=True)
     assert Path("deploy/a.yaml").read_bytes() == after

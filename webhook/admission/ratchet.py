@@ -50,14 +50,14 @@ def _identity(resource: Resource, problem: Problem) -> Hashable:
     """It survives the reordering of lists, the respelling of values and the rewording of rules."""
     if problem.breach:
         return problem.breach[0]
-    place, value = _by_name(resource.obj, problem.path)
+    place, value = by_name(resource.obj, problem.path)
     if problem.about is not None or isinstance(value, dict | list):
         return place, problem.about
     # Go drops a zero, so an absent value and an empty one may be the same problem.
     return place, canonical(value, resource.kind, problem.path) or None
 
 
-def _by_name(value: Any, path: FieldPath) -> tuple[Place, Any]:
+def by_name(value: Any, path: FieldPath) -> tuple[Place, Any]:
     place: list[object] = []
     for step in path:
         if isinstance(step, str):

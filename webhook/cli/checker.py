@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from webhook import admission
 from webhook.admission.policy_examples import example_faults
+from webhook.admission.ratchet import by_name
 from webhook.admission.request import view
 from webhook.base.findings import Finding, RenameKey, Severity
 from webhook.base.objects import Obj, dig
@@ -113,7 +114,7 @@ class Checker:
             old = _as_stored(_as_received(earlier, identity), namespace, settings, normaliser)
             obj = _as_update(obj, old)
             stored = Resource(normaliser(old)[0], settings, namespace)
-            findings = self._ratcheted(findings, earlier, stored)
+            findings = self._ratcheted(manifest, findings, earlier, stored)
         elif not faults and not settings.defaults.autoscaler.as_options():
             normaliser = _already_normal  # Only the policy's defaults could put it out of shape.
         request = admission.Request(obj, old, namespace, settings, normaliser=normaliser)
@@ -135,18 +136,20 @@ class Checker:
 
     def _earlier(self, manifest: Manifest, identity: Identity) -> Manifest | None:
         """What `--old` has of it. Of namesakes, that is the one whose path ends most alike."""
-        if not identity[2] or identity not in self._old:
-            return None
-        return sorted(self._old[identity], key=lambda each: _likeness(manifest, each))[-1]
+        namesakes = self._old.get(identity, [])
+        if not identity[2]:  # With a generated name, any change makes a new resource.
+            is_named = manifest.text("metadata", "generateName")
+            namesakes = [each for each in namesakes if is_named and each.obj == manifest.obj]
+        return max(namesakes[::-1], key=lambda each: _likeness(manifest, each), default=None)
 
-    def _ratcheted(self, findings: list[Finding], old: Manifest, stored: Resource) -> list[Finding]:
+    def _ratcheted(
+        self, new: Manifest, findings: list[Finding], old: Manifest, stored: Resource
+    ) -> list[Finding]:
         """As with the webhook's own rules, an error that was there before only warns."""
         before = self._offline_findings(old, stored) if findings else []
-        known = {(each.rule, each.path, each.message) for each in before}
+        known = {_fault(old, each) for each in before}
         return [
-            as_warning(each, "as before this update")
-            if (each.rule, each.path, each.message) in known
-            else each
+            as_warning(each, "as before this update") if _fault(new, each) in known else each
             for each in findings
         ]
 
@@ -197,6 +200,11 @@ def _as_update(obj: Obj, old: Obj) -> Obj:
     return obj | {"metadata": obj["metadata"] | kept}
 
 
+def _fault(manifest: Manifest, finding: Finding) -> object:
+    """The same after its group or container has moved in a list."""
+    return finding.rule, by_name(manifest.obj, finding.path)[0], finding.message
+
+
 def _likeness(*manifests: Manifest) -> list[bool]:
     paths = (PurePath(each.file.origin.build or each.file.name).parts[::-1] for each in manifests)
     return [one == other for one, other in zip(*paths, strict=False)]
@@ -210,11 +218,9 @@ def _without_echoes(findings: list[Finding]) -> list[Finding]:
         for edit in each.edits
         if isinstance(edit, RenameKey) and each.severity is Severity.ERROR
     }
-    return [each for each in findings if each.path not in meant] if meant else findings
+    return [each for each in findings if not any(each.path[: len(to)] == to for to in meant)]
 
 
-def _is_unfilled(value: Any, path: FieldPath) -> bool:
-    for step in path:
-        is_entry = isinstance(value, list) and isinstance(step, int) and step < len(value)
-        value = value[step] if is_entry else dig(value, str(step))
+def _is_unfilled(obj: Obj, path: FieldPath) -> bool:
+    value = by_name(obj, path)[1]
     return isinstance(value, str) and bool(_PLACEHOLDER.search(value))

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -131,10 +132,11 @@ def _replace(path: Path, before: bytes, after: bytes) -> None:
             stream.write(after)
             stream.flush()
             os.fsync(descriptor)
-        # Root, as in a container, must not take the file from its owner.
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
+        # Only root may give a file away, and Windows has no chown.
+        with suppress(PermissionError, AttributeError):
             os.chown(temporary, path.stat().st_uid, path.stat().st_gid)
-        shutil.copymode(path, temporary)
+        shutil.copystat(path, temporary)  # with access lists and other extended attributes
+        temporary.touch()
         if path.read_bytes() != before:
             raise OSError(None, "something else changed it meanwhile")
         temporary.replace(path)
@@ -147,7 +149,7 @@ def _diff(name: str, before: bytes, after: bytes) -> Iterator[str]:
     from difflib import unified_diff
 
     old, new = (_lines(each) for each in (before, after))
-    name = printable(name.removeprefix("./").lstrip("/"))
+    name = printable(Path(os.path.relpath(name)).as_posix())
     for line in unified_diff(old, new, f"a/{name}", f"b/{name}"):
         yield _BETWEEN_BLANKS.sub(lambda match: printable(match[0]), line)
         if not line.endswith("\n"):

@@ -1,9 +1,11 @@
 """Decides which of the edits that findings carry are safe to make."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from webhook.base.findings import Edits, Finding, RenameKey, SetValue, Severity
+from webhook.base.paths import FieldPath
 from webhook.cli.manifests import Manifest
 from webhook.yamlreader.rewrite import Splice, edited, splice_for
 
@@ -25,6 +27,7 @@ def with_safe_edits(manifest: Manifest, findings: list[Finding], judge: Judge) -
     """A finding keeps its edits if they can be written, make it go, and bring no new error."""
     if not any(each.edits for each in findings):
         return findings
+    findings = _without_rivals(findings)
     errors = {_identity(each) for each in judge(manifest) if each.severity is Severity.ERROR}
 
     def objections(repairs: dict[Finding, Edits]) -> list[Finding]:
@@ -36,7 +39,7 @@ def with_safe_edits(manifest: Manifest, findings: list[Finding], judge: Judge) -
         mended = set(map(_identity, repairs))
         return [
             each
-            for each in after
+            for each in _without_rivals(after)
             if _identity(each) in mended
             or (each.severity is Severity.ERROR and _identity(each) not in errors)
         ]
@@ -46,19 +49,38 @@ def with_safe_edits(manifest: Manifest, findings: list[Finding], judge: Judge) -
         candidates, safe = list(safe)[:_MOST_TRIALS], {}
         for each in candidates:
             new = objections(safe | {each: each.edits})
-            edits = (*each.edits, *_under_renamed_keys(each.edits, new))
+            edits = (*each.edits, *_follow_ups(each.edits, new))
             if not new or (edits != each.edits and not objections(safe | {each: edits})):
                 safe[each] = edits
     return [replace(each, edits=safe.get(each, ())) for each in findings]
 
 
-def _under_renamed_keys(edits: Edits, revealed: list[Finding]) -> Iterator[SetValue | RenameKey]:
-    """What a misspelt key holds is judged only once it is renamed, and may need mending too."""
-    for rename in (each for each in edits if isinstance(each, RenameKey)):
-        depth, renamed = len(rename.path), (*rename.path[:-1], rename.name)
+def _without_rivals(findings: list[Finding]) -> list[Finding]:
+    """If two keys were given the same name, one of their values would be lost."""
+    claims = Counter(map(_path_after, {edit for each in findings for edit in _renames(each)}))
+    return [
+        replace(each, edits=())
+        if any(claims[_path_after(edit)] > 1 for edit in _renames(each))
+        else each
+        for each in findings
+    ]
+
+
+def _renames(finding: Finding) -> list[RenameKey]:
+    return [each for each in finding.edits if isinstance(each, RenameKey)]
+
+
+def _path_after(edit: SetValue | RenameKey) -> FieldPath:
+    return (*edit.path[:-1], edit.name) if isinstance(edit, RenameKey) else edit.path
+
+
+def _follow_ups(edits: Edits, revealed: list[Finding]) -> Iterator[SetValue | RenameKey]:
+    """A misspelt key hides the faults of what it holds, and a mistyped value those of its key."""
+    for made in edits:
+        depth = len(made.path)
         for edit in (edit for each in revealed for edit in each.edits):
-            if edit.path[:depth] == renamed:
-                yield replace(edit, path=(*rename.path, *edit.path[depth:]))
+            if edit.path[:depth] == _path_after(made):
+                yield replace(edit, path=(*made.path, *edit.path[depth:]))
 
 
 def _identity(finding: Finding) -> object:

@@ -46,6 +46,8 @@ def splice_for(
         return None
     if isinstance(edit, RenameKey):
         return Splice(line, mark.column, old, _spelt(edit.name, event.style), edit)
+    if event.style and not isinstance(edit.value, str) and resolve(event.value) != edit.value:
+        return None  # Without its quotes, "0400" would be octal.
     if not event.style and edit.value == json.dumps(document.at(edit.path).value):
         edit = SetValue(edit.path, old)  # A number made text keeps its spelling: 2.10, not 2.1.
     return Splice(line, mark.column, old, _spelt(edit.value, event.style), edit)
