@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import indent
 
 import pytest
+import yaml
 
 from tests.support.command_line import checked, raygate
 from tests.support.programs import require
@@ -173,6 +174,47 @@ def test_a_fault_is_found_once_at_its_line(repository, name, old, new, severity,
     assert places(".") == [(name, line, severity, rule)]
 
 
+def holding(key, resource):
+    return f"apiVersion: example.com/v1\nkind: Holder\nspec:\n  {key}:\n{indent(resource, '    ')}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n  // https://docs.ray.io\n  "a": [1,, "array.io"]\n}\n',
+        "kind: RayJob\nworkers: 3\n",
+        "apiVersion: ray.io/v1\nkind: RayClusterList\nitems: null\n",
+        holding("pattern", PATCH + "  rayVersion: 2.*\n"),
+        holding("tekton", CLUSTER.replace("numOfHosts: 2", "numOfHosts: $(tt.params.hosts)")),
+        holding("openshift", CLUSTER.replace("name: training", "name: training-${TEAM}")),
+    ],
+    ids=["link", "values", "empty-list", "kyverno", "tekton", "openshift"],
+)
+def test_what_only_looks_like_a_faulty_resource_passes(write, text):
+    write("a.yaml", text)
+    assert raygate("check", "--strict", ".").exit_code == 0
+
+
+def test_a_variable_in_a_command_does_not_make_a_template(repository):
+    plant("wrapped.yaml", "name: ray-head", "name: ray-head\n                args: [echo $(HOME)]")
+    line = plant("wrapped.yaml", "numOfHosts: 2", "numOfHosts: 0")
+    assert ("wrapped.yaml", line, "error", "num-of-hosts") in places(".")
+
+
+def test_the_hook_knows_a_patch_that_lies_beside_its_overlay(repository, write):
+    write("overlays/test/kustomization.yaml", "patches: [{path: ../shared/idle.yaml}]\n")
+    patch = write("overlays/shared/idle.yaml", PATCH + "  suspend: true\n")
+    subprocess.run(["git", "add", "."], check=True)
+    assert checked("--force-exclude", patch)["summary"]["skippedFiles"] == {"patch": 1}
+
+
+def test_a_configured_path_is_shown_from_the_working_folder(repository, write, monkeypatch):
+    write(".raygate.yaml", "paths: [base]\n")
+    plant("base/cluster.yaml", "numOfHosts: 2", "numOfHosts: 0")
+    monkeypatch.chdir("base")
+    assert [each[0] for each in places()] == ["cluster.yaml"]
+
+
 def test_a_wrapped_resource_is_in_its_wrapper_s_namespace(repository):
     plant("wrapped.yaml", "numOfHosts: 2", "numOfHosts: 0")
     assert checked("wrapped.yaml")["findings"][0]["namespace"] == "research"
@@ -304,3 +346,30 @@ def test_old_excuses_what_the_main_branch_already_has(write):
     line = plant("branch/a/cluster.yaml", "memory: 8Gi", "memory: 8GB")
     errors = [each for each in places("--old=main", "branch") if each[2] == "error"]
     assert errors == [("branch/a/cluster.yaml", line, "error", "invalid-quantity")]
+
+
+def test_old_follows_a_group_that_moved(write):
+    cluster = yaml.safe_load(CLUSTER.replace("numOfHosts", "NumOfHosts"))
+    write("main.yaml", cluster)
+    cluster["spec"]["workerGroupSpecs"].reverse()
+    found = places("--old=main.yaml", write("branch.yaml", cluster))
+    assert [each[2:] for each in found if each[3] == "unknown-field"] == [
+        ("warning", "unknown-field")
+    ]
+
+
+def test_old_excuses_a_job_with_a_generated_name_until_it_changes(write):
+    job = JOB.replace("  name: tune", "  generateName: tune-").replace("8Gi", "8GB")
+    write("main.yaml", job)
+    assert raygate("check", "--old=main.yaml", write("same.yaml", job)).exit_code == 0
+    changed = write("changed.yaml", job.replace("--trials 20", "--trials 30"))
+    assert [each[2:] for each in places("--old=main.yaml", changed)] == [
+        ("error", "invalid-quantity")
+    ]
+
+
+def test_a_build_that_fails_only_in_old_stops_nothing(tools, write):
+    tools("kustomize")
+    write("main/kustomization.yaml", "resources: [absent.yaml]\n")
+    assert raygate("check", "--build", "--old=main", "base").exit_code == 0
+    assert raygate("check", "--build", "--old=absent", "base").exit_code == 2

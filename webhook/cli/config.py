@@ -112,4 +112,6 @@ def _rebased(key: str, text: str, folder: Path) -> str:
     """Its paths start from its own folder, wherever the command runs."""
     if key == "exclude" and "/" in text.rstrip("/"):
         return f"{glob.escape(str(folder.resolve()))}/{text.lstrip('/')}"
-    return os.path.normpath(folder / text) if key in _PATHS else text
+    if key not in _PATHS:
+        return text
+    return text if Path(text).is_absolute() else os.path.relpath(folder / text)

@@ -33,6 +33,10 @@ class Unreadable(NamedTuple):
         )
 
 
+class FailedBuild(Unreadable):
+    """An overlay or a chart that gave no output."""
+
+
 class Origin(NamedTuple):
     name: str
     build: str = ""

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webhook.base.objects import dig
-from webhook.cli.files import STDIN, File, Unreadable, read_file
+from webhook.cli.files import STDIN, FailedBuild, File, Unreadable, read_file
 from webhook.cli.manifests import Inputs, Manifest, manifests_in, strings
 from webhook.cli.repository.walk import Listed, Reason, Skipped, Walk
 from webhook.rules.offline.written import meant_kind
 from webhook.yamlreader import Document
 
-MENTIONS_RAY = re.compile(r"ray(?:gate)?\.io")
+# Not docs.ray.io, nor array.io. It looks behind last, so that the search can skip ahead to `ray`.
+MENTIONS_RAY = re.compile(r"ray(?<![\w.]ray)(?:gate)?\.io")
 
 _SLOW_TO_PARSE = 2**16
 _DECLARES_NAMESPACE = re.compile(r"""kind["']?\s*:\s*["']?Namespace""")
@@ -97,9 +98,15 @@ def remembered(given: Given, with_labels: bool) -> tuple[Inputs, list[Unreadable
                 file = File(each.file.name, "", each.file.origin.build)
                 bare = each.document._replace(outline=None, aliased=())
                 inputs.resources.append(each._replace(file=file, document=bare))
-            elif isinstance(each, Unreadable) and not (isinstance(source, Listed) and source.found):
+            elif isinstance(each, Unreadable) and _is_named(source):
                 unreadable.append(each)
     return inputs, unreadable
+
+
+def _is_named(source: Source) -> bool:
+    if isinstance(source, File):
+        return not source.origin.build
+    return not source.found if isinstance(source, Listed) else not isinstance(source, FailedBuild)
 
 
 def _is_lasting(listed: Listed) -> bool:

@@ -9,6 +9,7 @@ from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
 from webhook.cli.files import File, Unreadable
 from webhook.ray.views import API_GROUP
+from webhook.rules.offline.unfilled import AT_RUN_TIME
 from webhook.rules.offline.written import meant_kind
 from webhook.yamlreader import Document, YamlError, read_documents
 from webhook.yamlreader.strings import documents_in
@@ -16,9 +17,10 @@ from webhook.yamlreader.strings import documents_in
 _POLICY_GROUP = "raygate.io/"
 _HOLDS_POLICY = re.compile(r"""apiVersion"?: *["']?raygate\.io/""")
 _HOLDS_RAY = re.compile(r"""apiVersion"?: *["']?ray\.io/""")
-# Under these keys stand copies and parts of a resource, not one that will be created.
-_NOT_CREATED = re.compile(r"metadata$|status$|assert$|(?i:.*patch)")
+# Under these keys stand copies, parts and likenesses of a resource, not one that will be created.
+_NOT_CREATED = re.compile(r"metadata$|status$|assert$|(?i:.*(?:patch|pattern))")
 _TEMPLATE_ACTION = re.compile(r"\{\{[^{}\n]*\}\}")
+_PARAMETER = re.compile(r"\$[({]")
 _WHOLE_LINE_ACTION = re.compile(r"^ *\{\{", re.MULTILINE)
 _MOST_ERRORS_PER_FILE = 10
 
@@ -137,7 +139,13 @@ def _is_whole(value: Any) -> bool:
     )
 
 
-def _has_placeholder(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_has_placeholder, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str) and ("{{" in value or value.startswith("${"))
+def _has_placeholder(value: Any, at_run_time: bool = False) -> bool:
+    """In a command or an environment, `$(X)` is more likely the kubelet's or a shell's."""
+    if isinstance(value, dict):
+        return any(_has_placeholder(value[key], at_run_time or key in AT_RUN_TIME) for key in value)
+    if isinstance(value, list):
+        return any(_has_placeholder(each, at_run_time) for each in value)
+    if not isinstance(value, str):
+        return False
+    is_parameter = value.startswith("${") if at_run_time else bool(_PARAMETER.search(value))
+    return is_parameter or "{{" in value

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from webhook.cli.files import File, Unreadable, read_file
+from webhook.cli.files import FailedBuild, File, read_file
 from webhook.cli.parallel import cores
 from webhook.cli.repository.kustomize import Kustomization, with_bases
 from webhook.cli.repository.overlay_output import OverlayOutput
@@ -16,7 +16,7 @@ from webhook.cli.repository.template_output import TemplateOutput
 from webhook.cli.repository.walk import CHART, Walk
 from webhook.yamlreader import decode
 
-Output = File | Unreadable
+Output = File | FailedBuild
 
 _TIMEOUT_SECONDS = 300
 _SOURCE = re.compile(r"^# Source: [^/\n]*/(.+)\n", re.MULTILINE)
@@ -53,7 +53,7 @@ def _overlay(overlay: Kustomization) -> list[Output]:
     try:
         return [OverlayOutput(overlay, _output([*command, str(overlay.folder)]))]
     except BuildError as error:
-        return [Unreadable(os.path.relpath(overlay.path), None, str(error))]
+        return [FailedBuild(os.path.relpath(overlay.path), None, str(error))]
 
 
 def _installs(chart: Path) -> bool:
@@ -66,7 +66,7 @@ def _chart(chart: Path, namespace: str) -> list[Output]:
     try:
         text = _output(["helm", "template", _RELEASE, str(chart), f"--namespace={namespace}"])
     except BuildError as error:
-        return [Unreadable(str(Path(name, CHART)), None, str(error))]
+        return [FailedBuild(str(Path(name, CHART)), None, str(error))]
     _, *pieces = _SOURCE.split(text)
     by_template: dict[str, str] = {}
     for template, rendered in zip(pieces[::2], pieces[1::2], strict=True):

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from webhook.cli.files import STDIN
-from webhook.cli.repository.git import ignored_under
-from webhook.cli.repository.kustomize import Kustomization, kustomization_in, with_bases
+from webhook.cli.repository.git import ignored_under, tracked_under
+from webhook.cli.repository.kustomize import NAMES, Kustomization, kustomization_in, with_bases
 
 CHART = "Chart.yaml"
 
@@ -61,6 +61,9 @@ class Walk:
         self._visited: set[Path] = set()
         self._listed: dict[str, Listed] = {}
         ignored = ignored_under(Path.cwd()) if force_exclude else set()
+        # A changed file may be the patch of a kustomization that is not above it.
+        for kustomization in sorted(tracked_under(Path.cwd(), NAMES)) if force_exclude else ():
+            self._folder(kustomization.parent)
         for path in paths:
             if path != STDIN and os.path.isdir(path):
                 self._descend(path)

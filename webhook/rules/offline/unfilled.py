@@ -16,7 +16,7 @@ from webhook.yamlreader import YamlError, read_value
 
 _VARIABLE = re.compile(r"\$(?:\{([A-Za-z_]\w*)[}:=-]|([A-Za-z_]\w*))", re.ASCII)
 # Under these keys a shell, the kubelet, a driver or Ray may give `$` a meaning of its own.
-_AT_RUN_TIME = frozenset(
+AT_RUN_TIME = frozenset(
     """annotations args command entrypoint entrypointResources env_vars headServiceAnnotations
     httpGet managedFields options pip rayStartParams runtimeEnvYAML status subPathExpr user_config
     uv value volumeAttributes conda""".split()
@@ -41,7 +41,7 @@ class Blank(NamedTuple):
 
 def blanks_in(obj: Obj) -> list[Blank]:
     """Each variable in a place where nothing in the cluster would fill it in."""
-    return list(_blanks(obj, (), _AT_RUN_TIME)) if "$" in json.dumps(obj) else []
+    return list(_blanks(obj, (), AT_RUN_TIME)) if "$" in json.dumps(obj) else []
 
 
 def _blanks(value: Any, path: FieldPath, skipped: frozenset[str]) -> Iterator[Blank]:
@@ -67,7 +67,7 @@ def _blanks(value: Any, path: FieldPath, skipped: frozenset[str]) -> Iterator[Bl
 def describe(templates: list[Obj]) -> str:
     """Once a file is known to be a template, its environment's variables are blanks too."""
     sure = [blank.name for obj in templates for blank in blanks_in(obj)]
-    wider = (blank for obj in templates for blank in _blanks(obj, (), _AT_RUN_TIME - _ENVIRONMENT))
+    wider = (blank for obj in templates for blank in _blanks(obj, (), AT_RUN_TIME - _ENVIRONMENT))
     likely = [name for _, name in wider if name.isupper() and not _RAYS_OR_THE_IMAGES.search(name)]
     names = [f"${name[:60]}" for name in dict.fromkeys(sure + likely)]
     more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)

@@ -45,8 +45,11 @@ def meant_kind(value: object) -> str | None:
     """The Ray kind that a document has or aims at; None if it is someone else's."""
     kind, group = dig(value, "kind"), _group(dig(value, "apiVersion"))
     if isinstance(kind, str) and kind in CLUSTER_PATHS:
+        # A chart's values or a tool's settings may also have a `kind`.
+        if not group and not dig(value, "metadata") and not dig(value, "spec"):
+            return None
         return kind if "." not in group or "ray" in group.lower() else None
-    if group != API_GROUP:
+    if group != API_GROUP or (str(kind).endswith("List") and not dig(value, "spec")):
         return None
     if not kind or not isinstance(kind, str) or not kind.isascii():
         return "RayCluster"
