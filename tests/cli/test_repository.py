@@ -185,10 +185,11 @@ def holding(key, resource):
         "kind: RayJob\nworkers: 3\n",
         "apiVersion: ray.io/v1\nkind: RayClusterList\nitems: null\n",
         holding("pattern", PATCH + "  rayVersion: 2.*\n"),
+        holding("resource", "action: delete\nmanifest: |\n" + indent(PATCH + "  a: 1\n", "  ")),
         holding("tekton", CLUSTER.replace("numOfHosts: 2", "numOfHosts: $(tt.params.hosts)")),
         holding("openshift", CLUSTER.replace("name: training", "name: training-${TEAM}")),
     ],
-    ids=["link", "values", "empty-list", "kyverno", "tekton", "openshift"],
+    ids=["link", "values", "empty-list", "kyverno", "argo-delete", "tekton", "openshift"],
 )
 def test_what_only_looks_like_a_faulty_resource_passes(write, text):
     write("a.yaml", text)

@@ -19,6 +19,7 @@ _HOLDS_POLICY = re.compile(r"""apiVersion"?: *["']?raygate\.io/""")
 _HOLDS_RAY = re.compile(r"""apiVersion"?: *["']?ray\.io/""")
 # Under these keys stand copies, parts and likenesses of a resource, not one that will be created.
 _NOT_CREATED = re.compile(r"metadata$|status$|assert$|(?i:.*(?:patch|pattern))")
+_ARGO_CREATES_NOTHING = ("patch", "delete", "get")
 _TEMPLATE_ACTION = re.compile(r"\{\{[^{}\n]*\}\}")
 _PARAMETER = re.compile(r"\$[({]")
 _WHOLE_LINE_ACTION = re.compile(r"^ *\{\{", re.MULTILINE)
@@ -124,7 +125,7 @@ def _resources_in(holder: Document, value: Any, path: FieldPath) -> Iterator[Doc
             yield from _resources_in(holder, each, (*path, index))
     elif path and _is_whole(value):
         yield holder.at(path)
-    elif isinstance(value, dict) and value.get("action") != "patch":  # as an Argo step says it
+    elif isinstance(value, dict) and value.get("action") not in _ARGO_CREATES_NOTHING:
         for key, each in value.items():
             if not _NOT_CREATED.match(key):
                 yield from _resources_in(holder, each, (*path, key))
