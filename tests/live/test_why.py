@@ -182,6 +182,14 @@ def test_waiting_for_kueue(world, five_minutes_on):
     first(world, "waiting-for-kueue", "in Kueue's queue team: insufficient unused quota for cpu")
 
 
+def test_a_scale_up_that_kueue_has_not_admitted(world):
+    gated = {"schedulingGates": [{"name": "kueue.x-k8s.io/elastic-job"}]}
+    for each in kueue_objects():
+        world.create(each)
+    start(world, bound=1, ready=1, metadata=IN_KUEUE, workerPod=gated)
+    first(world, "waiting-for-kueue", "in Kueue's queue team")
+
+
 def test_a_broken_rule(world):
     cluster = world.create(manifest(worker={"minReplicas": 5}))
     world.event(cluster, "InvalidRayClusterSpec", "minReplicas 5 is greater than maxReplicas 3")

@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 
 from webhook.base.findings import Finding, Severity
-from webhook.base.objects import Obj, dig
 from webhook.base.paths import render_path
 from webhook.diagnosis.operator import ready_replicas
-from webhook.diagnosis.why.case import PATIENCE, Case, Cause, name_of, spell_seconds
-from webhook.k8s.status import condition, created, has_condition
+from webhook.diagnosis.why.case import Case, Cause, spell_seconds
+from webhook.diagnosis.why.in_queue import waiting_for_kueue
+from webhook.k8s.status import condition, created
 from webhook.ray.views import labels
 from webhook.ray.views.feature_gates import MULTIKUEUE
 from webhook.rules import policy
 from webhook.rules.catalogue import BUILT_IN
-from webhook.rules.live import kueue, queues
 from webhook.rules.live.admission import read_refusal
-from webhook.rules.live.subject import Live
 
 _OF_THE_POLICY = frozenset(rule.name for rule in policy.FAMILY)
 _REFUSED = ("FailedToCreate", "FailedCreate", "AutoscalerServiceAccountNotFound")
@@ -31,47 +29,11 @@ def holds(case: Case) -> Iterator[Cause]:
     suspended = spec.get("suspend") or any(run.cluster.suspended for run in case.runs)
     if suspended and not case.has_failed:
         if labels.KUEUE_QUEUE in case.resource.labels:
-            yield _waiting_for_kueue(case)
+            yield waiting_for_kueue(case)
         yield Cause("suspended", "it is suspended", "Set `suspend` to false.")
     if spec.get("managedBy") == MULTIKUEUE:
         step = "Ask there: the Workload's `status.clusterName` names it."
         yield Cause("elsewhere", "MultiKueue runs it in another cluster", step)
-
-
-def _waiting_for_kueue(case: Case) -> Cause:
-    name, queue = "waiting-for-kueue", case.resource.labels[labels.KUEUE_QUEUE]
-    workload = max(case.workloads or (), key=created, default=None)
-    said = tuple(_unmet(workload)) if workload else ()
-    live = Live(case.resource, case.snapshot, {})
-    rules = (
-        queues.scheduler_not_installed,
-        kueue.kueue_queue_unavailable,
-        kueue.kueue_quota_too_small,
-    )
-    for rule in rules:
-        for problem in rule.check(live):
-            if problem.path[-1] == labels.KUEUE_QUEUE:
-                summary = f"Kueue can never admit it: {problem.message}"
-                return Cause(name, summary, problem.hint or rule.fix, said)
-    if case.workloads == [] and case.age(created(case.obj)) > PATIENCE:
-        step = "See whether Kueue runs, and has this kind among its `integrations.frameworks`."
-        return Cause(name, "it is suspended for Kueue, which has made no Workload for it", step)
-    if dig(workload, "spec", "active") is False and workload:
-        step = f"Set spec.active to true: {case.kubectl('edit workload', name_of(workload))}."
-        return Cause(name, "its Workload has been deactivated", step, said)
-    reason = f": {said[0].partition(': ')[2]}" if said else ""
-    step = f"Wait, or ask for less. {case.kubectl('get workloads')} shows who else is in line."
-    return Cause(name, f"it waits in Kueue's queue {queue}{reason}", step, said)
-
-
-def _unmet(workload: Obj) -> Iterator[str]:
-    if (quota := condition(workload, "QuotaReserved")).get("status") == "False":
-        yield f"No quota is reserved: {quota.get('message') or quota.get('reason')}"
-    for check in dig(workload, "status", "admissionChecks") or ():
-        if check["state"] != "Ready":
-            yield f"Not admitted: check {check['name']} is {check['state']}. {check['message']}"
-    if has_condition(workload, "Evicted"):
-        yield f"Evicted: {condition(workload, 'Evicted').get('message')}"
 
 
 def faults(case: Case) -> Iterator[Cause]:

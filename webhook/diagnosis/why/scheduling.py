@@ -13,9 +13,11 @@ from webhook.diagnosis.why.case import (
     pod_title,
     spell_seconds,
 )
+from webhook.diagnosis.why.in_queue import waiting_for_kueue
 from webhook.k8s.kinds import VOLUME_CLAIM
 from webhook.k8s.references import references_of
 from webhook.k8s.status import condition, created
+from webhook.ray.views import labels
 from webhook.rules.live import fit, queues
 from webhook.rules.live.subject import Live
 from webhook.rules.rule import Problem, Rule
@@ -45,6 +47,8 @@ def _gates(pod: Obj) -> list[str]:
 
 def _of_gated(case: Case, run: Run, pods: list[Obj]) -> Iterator[Cause]:
     for pod in pods:
+        if labels.KUEUE_ELASTIC in _gates(pod) and labels.KUEUE_QUEUE in case.resource.labels:
+            yield waiting_for_kueue(case)
         if others := [gate for gate in _gates(pod) if gate != GATE]:
             summary = f"{pod_title(pod)} is held by the scheduling gate {others[0]}"
             yield Cause("pod-gated", summary, "Ask the controller that the gate is named for.")

@@ -18,6 +18,7 @@ SCHEDULER = "ray.io/scheduler-name"
 GANG = "ray.io/gang-scheduling-enabled"
 PRIORITY_CLASS = "ray.io/priority-class-name"
 KUEUE_QUEUE = "kueue.x-k8s.io/queue-name"
+KUEUE_ELASTIC = "kueue.x-k8s.io/elastic-job"  # An annotation, and the gate of pods not yet admitted
 
 FAULT_TOLERANCE = "ray.io/ft-enabled"
 STORAGE_NAMESPACE = "ray.io/external-storage-namespace"

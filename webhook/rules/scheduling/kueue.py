@@ -13,7 +13,6 @@ from webhook.rules.rule import WARNING, Problem, Problems, cluster_rule, resourc
 from webhook.schedulers import kueue
 
 _PREFIX = "kueue.x-k8s.io/"
-_ELASTIC = f"{_PREFIX}elastic-job"
 _MOST_POD_SETS = 18
 _IN_QUEUE = f"metadata: {{labels: {{{labels.KUEUE_QUEUE}: q}}"
 _QUEUED = f"cluster: {{enableInTreeAutoscaling: true}}\n{_IN_QUEUE}"
@@ -72,9 +71,11 @@ def kueue_metadata_invalid(resource: Resource) -> Problems:
     if labels.KUEUE_QUEUE not in resource.labels:
         return
     yield from _LABELS(resource.labels, ("metadata", "labels"))
-    if resource.annotations.get(_ELASTIC, "true") not in ("true", "false"):
+    if resource.annotations.get(labels.KUEUE_ELASTIC, "true") not in ("true", "false"):
         message = 'counts only if it is exactly "true"'
-        yield Problem(("metadata", "annotations", _ELASTIC), message, 'Write "true" or remove it.')
+        yield Problem(
+            ("metadata", "annotations", labels.KUEUE_ELASTIC), message, 'Write "true" or remove it.'
+        )
     for template in templates_of(resource):
         path = (*template.path, "metadata", "annotations")
         yield from _ANNOTATIONS(template.metadata.get("annotations", {}), path)
@@ -107,14 +108,14 @@ def kueue_undercharged(group: Group) -> Problems:
     "cluster.",
     fix="Change the field, or remove the queue label.",
     failing=_QUEUED + "}",
-    passing=_QUEUED + f", annotations: {{{_ELASTIC}: 'true'}}}}",
+    passing=_QUEUED + f", annotations: {{{labels.KUEUE_ELASTIC}: 'true'}}}}",
 )
 def kueue_refuses(cluster: Cluster) -> Problems:
     if not cluster.managed_by_kueue or (cluster.origin != "RayCluster" and not cluster.embedded):
         return
-    if cluster.autoscaling and cluster.annotations.get(_ELASTIC) != "true":
+    if cluster.autoscaling and cluster.annotations.get(labels.KUEUE_ELASTIC) != "true":
         path = (*cluster.path, "enableInTreeAutoscaling")
-        hint = f'Add the annotation {_ELASTIC}: "true".'
+        hint = f'Add the annotation {labels.KUEUE_ELASTIC}: "true".'
         yield Problem(path, "is refused by Kueue unless the job is elastic", hint)
     job = cluster.resource.job
     if job and not job.spec.get("shutdownAfterJobFinishes"):

@@ -1,0 +1,46 @@
+"""Why Kueue has not admitted a resource, or its latest scale-up."""
+
+from collections.abc import Iterator
+
+from webhook.base.objects import Obj, dig
+from webhook.diagnosis.why.case import PATIENCE, Case, Cause, name_of
+from webhook.k8s.status import condition, created, has_condition
+from webhook.ray.views import labels
+from webhook.rules.live import kueue, queues
+from webhook.rules.live.subject import Live
+
+
+def waiting_for_kueue(case: Case) -> Cause:
+    name, queue = "waiting-for-kueue", case.resource.labels[labels.KUEUE_QUEUE]
+    workload = max(case.workloads or (), key=created, default=None)
+    said = tuple(_unmet(workload)) if workload else ()
+    live = Live(case.resource, case.snapshot, {})
+    rules = (
+        queues.scheduler_not_installed,
+        kueue.kueue_queue_unavailable,
+        kueue.kueue_quota_too_small,
+    )
+    for rule in rules:
+        for problem in rule.check(live):
+            if problem.path[-1] == labels.KUEUE_QUEUE:
+                summary = f"Kueue can never admit it: {problem.message}"
+                return Cause(name, summary, problem.hint or rule.fix, said)
+    if case.workloads == [] and case.age(created(case.obj)) > PATIENCE:
+        step = "See whether Kueue runs, and has this kind among its `integrations.frameworks`."
+        return Cause(name, "it is suspended for Kueue, which has made no Workload for it", step)
+    if dig(workload, "spec", "active") is False and workload:
+        step = f"Set spec.active to true: {case.kubectl('edit workload', name_of(workload))}."
+        return Cause(name, "its Workload has been deactivated", step, said)
+    reason = f": {said[0].partition(': ')[2]}" if said else ""
+    step = f"Wait, or ask for less. {case.kubectl('get workloads')} shows who else is in line."
+    return Cause(name, f"it waits in Kueue's queue {queue}{reason}", step, said)
+
+
+def _unmet(workload: Obj) -> Iterator[str]:
+    if (quota := condition(workload, "QuotaReserved")).get("status") == "False":
+        yield f"No quota is reserved: {quota.get('message') or quota.get('reason')}"
+    for check in dig(workload, "status", "admissionChecks") or ():
+        if check["state"] != "Ready":
+            yield f"Not admitted: check {check['name']} is {check['state']}. {check['message']}"
+    if has_condition(workload, "Evicted"):
+        yield f"Evicted: {condition(workload, 'Evicted').get('message')}"
