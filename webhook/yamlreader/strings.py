@@ -24,7 +24,12 @@ def documents_in(holder: Document, path: FieldPath, text: str) -> Iterator[Docum
 
 
 def position_in(holder: Document, path: FieldPath, inside: FieldPath) -> Position:
-    """Of a field or, with `inside`, of one in the YAML that this field holds as a string."""
+    """Of a field or, with `inside`, of one in the YAML that this field holds as a string.
+
+    In YAML that cannot be read, every path leads to the error.
+    """
     text = holder.at(path).value if inside and holder.entry(path) else None
     inner = next(documents_in(holder, path, text), None) if isinstance(text, str) else None
-    return inner.position_of(inside) if isinstance(inner, Document) else holder.position_of(path)
+    if isinstance(inner, YamlError):
+        return Position(inner.line)
+    return inner.position_of(inside) if inner else holder.position_of(path)

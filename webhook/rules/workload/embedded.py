@@ -95,7 +95,8 @@ def unreadable(field: FieldPath, text: str) -> Problems:
     try:
         value = read_value(text)
     except YamlError as error:
-        yield Problem(field, f"is not valid YAML, at its line {error.line}", about="syntax")
+        message = f"is not valid YAML, at its line {error.line}"
+        yield Problem(field, message, about="syntax", inside=(error.line,))
     else:
         if value is not None and not isinstance(value, dict):
             yield Problem(field, "must hold a YAML mapping", about="syntax")
