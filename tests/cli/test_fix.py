@@ -137,6 +137,8 @@ SHARED = CLEAN.replace('limits: {cpu: "1.50"', 'limits: &size {cpu: "1.50"').rep
     "text",
     [
         CLEAN.replace("4Gi", "4GB"),
+        CLEAN.replace("cpu: 2", "cpu: 500mi"),
+        CLEAN.replace('num-cpus: "0"', """resources: '{"$ZONE": 1, "b": 2}'"""),
         CLEAN.replace("numOfHosts: 2", "numOfhosts: 0"),
         CLEAN.replace("numOfHosts: 2", "numOfHosts: 2\n    numOfhosts: 4"),
         CLEAN.replace("maxReplicas: 3", "mixReplicas: 3"),

@@ -103,7 +103,8 @@ def unquoted_fraction(path: FieldPath, value: float) -> SchemaFault:
 
 def not_a_quantity(path: FieldPath, value: str) -> SchemaFault:
     message = f"{shown(value)} is not a Kubernetes quantity"
-    match _meant_quantities(value):
+    meant = _meant_quantities(value)
+    match [each for each in meant if path[-1] != "cpu" or each[-1] in "0123456789m"]:
         case [only]:
             hint = f"Write {only}." if only[-1].isalpha() else f'Write "{only}".'
             return SchemaFault("quantity", path, message, hint, (SetValue(path, only),))

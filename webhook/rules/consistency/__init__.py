@@ -2,9 +2,9 @@
 
 from webhook.rules.consistency import (
     accelerators,
+    amounts,
     credentials,
     dashboard,
-    memory,
     network,
     probes,
     versions,
@@ -12,5 +12,5 @@ from webhook.rules.consistency import (
 from webhook.rules.rule import family
 
 FAMILY = family(
-    "Consistency", accelerators, credentials, dashboard, memory, network, probes, versions
+    "Consistency", accelerators, amounts, credentials, dashboard, network, probes, versions
 )

@@ -48,7 +48,9 @@ def _repair(group: Group, fault: Fault) -> Edits:
         meant = key.lstrip("-").replace("_", "-").lower()
         is_free = meant in options_of(runtime_of(group).version) and meant not in group.params
         return (RenameKey(path, meant),) if is_free else ()
-    if takes_json(key) and _is_misquoted(fault) and "'" not in value and _is_json(value):
+    # Quotes would end at a `'`, and keep bash from filling in a variable or a command's output.
+    is_literal = not any(mark in value for mark in "'$`")
+    if takes_json(key) and _is_misquoted(fault) and is_literal and _is_json(value):
         return (SetValue(path, f"'{value.strip()}'"),)
     nanos = parse_quantity(value) if fault.flaw is Flaw.WRONG_TYPE else None
     # `512m` of memory is a slip of its own, and half a CPU may be rounded either way.

@@ -1,5 +1,6 @@
-"""Memory that is too little to run in."""
+"""Amounts of memory and CPU that are legal, and that nothing can run with."""
 
+from webhook.base.objects import dig
 from webhook.k8s.quantity import UNIT, parse_quantity
 from webhook.ray.pods.templates import Container
 from webhook.ray.views import Cluster
@@ -7,6 +8,7 @@ from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule, 
 
 _RUNTIME_MINIMUM = 2**20 * UNIT
 _ROOMY_HEAD = 2 * 10**9 * UNIT
+_MORE_THAN_ANY_NODE = 10**6 * UNIT
 
 
 @container_rule(
@@ -27,6 +29,24 @@ def memory_unit_missing(container: Container) -> Problems:
                 path = (*container.path, "resources", section, "memory")
                 message = f"is {amounts['memory']}, which means {nanos / UNIT:g} bytes"
                 yield Problem(path, message, certain=section == "limits")
+
+
+@container_rule(
+    "cpu-in-bytes",
+    WARNING,
+    reason="The suffix `m` means thousandths of a CPU, but `M` and `Mi` mean millions. No node "
+    "has that many.",
+    fix="Use a whole number of CPUs, or the suffix m.",
+    failing="workerContainer: {resources: {limits: {cpu: 500M}}}",
+    passing="workerContainer: {resources: {limits: {cpu: 500m}}}",
+    when=["resources"],
+)
+def cpu_in_bytes(container: Container) -> Problems:
+    for section in ("limits", "requests"):
+        written = dig(container.spec, "resources", section, "cpu")
+        if (nanos := parse_quantity(written) or 0) >= _MORE_THAN_ANY_NODE:
+            path = (*container.path, "resources", section, "cpu")
+            yield Problem(path, f"is {written}, which means {nanos // UNIT:,} CPUs")
 
 
 @cluster_rule(
