@@ -21,11 +21,16 @@ LIBRARY = Path(__file__).parent.parent / "examples/policies/library"
 COMPLIANT = {"rayVersion": "2.52.0", "authOptions": {"mode": "token"}}
 
 
-def twenty_rules():
-    """The library's nine, again and again."""
+def library():
     files = sorted(LIBRARY.glob("*.yaml"))
-    rules = [rule for file in files for rule in yaml.safe_load(file.read_text())["spec"]["custom"]]
-    return [rules[n % len(rules)] | {"name": f"rule-{n}"} for n in range(20)]
+    return [rule for file in files for rule in yaml.safe_load(file.read_text())["spec"]["custom"]]
+
+
+def start_with_twenty(gate, name, rules):
+    """The given ones, again and again."""
+    twenty = [rules[n % len(rules)] | {"name": f"rule-{n}"} for n in range(20)]
+    policy = MountedPolicy(gate.plane.folder / name, inputs.GANGED | {"custom": twenty})
+    return start_raygate(gate.plane, [f"--policy={policy.file}"])
 
 
 def compliant_review():
@@ -46,13 +51,14 @@ def microseconds(server, bodies):
 
 def main():
     with running_gate(inputs.GANGED) as gate:
-        policy = MountedPolicy(
-            gate.plane.folder / "custom", inputs.GANGED | {"custom": twenty_rules()}
-        )
-        custom = start_raygate(gate.plane, [f"--policy={policy.file}"])
-        rounds = [[compliant_review() for _ in range(PER_ROUND)] for _ in range(ROUNDS)]
-        times = [
-            [microseconds(each, bodies) for each in (custom, gate.server)] for bodies in rounds
+        podless = [rule for rule in library() if "group.pod." not in rule["expression"]]
+        servers = [
+            start_with_twenty(gate, "all", library()),
+            start_with_twenty(gate, "podless", podless),
+            gate.server,
         ]
-        ours, baseline = map(median, zip(*times, strict=True))
-        report("/validate with 20 custom rules, CPU time", ours, "us", baseline)
+        rounds = [[compliant_review() for _ in range(PER_ROUND)] for _ in range(ROUNDS)]
+        times = [[microseconds(each, bodies) for each in servers] for bodies in rounds]
+        with_pods, without, baseline = map(median, zip(*times, strict=True))
+        report("/validate with 20 custom rules, CPU time", with_pods, "µs", baseline)
+        report("  if none reads group.pod", without, "µs", baseline)

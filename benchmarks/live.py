@@ -44,6 +44,8 @@ def main(nodes=2000):
         cluster = inputs.cluster(autoscaling=False)
         for group in cluster["spec"]["workerGroupSpecs"]:
             group.update(replicas=nodes, maxReplicas=nodes)
+            (ray,) = group["template"]["spec"]["containers"]
+            ray["resources"] = {"requests": {"cpu": "1", "memory": "4Gi"}}
         run = partial(subprocess.run, env=plane.environment(), text=True, check=True)
         results = []
 

@@ -1,5 +1,6 @@
 """Custom rules: what an expression sees, and that such a rule is like any other."""
 
+import json
 import subprocess
 import sys
 
@@ -8,8 +9,12 @@ import yaml
 
 from tests.support.builders import admit, findings, manifest, rules, settings_of, verdict
 from tests.support.shared import ROOT
+from webhook.admission import stored_cluster
 from webhook.admission.policy_examples import example_faults
+from webhook.policyfile.custom import rules as custom_rules
+from webhook.policyfile.custom.expression import activation
 from webhook.policyfile.parse import PolicyError, parse_policy
+from webhook.ray.pods.figures import cluster_figures
 from webhook.ray.views import CLUSTER_PATHS
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.examples import example_from
@@ -167,3 +172,52 @@ def test_no_loop_runs_on_a_list_that_would_take_seconds_to_search():
     assert said("has(cluster.rayVersion)", **long) == []
     (message,) = said("cluster.workerGroupSpecs.all(g, true)", **long)
     assert message.endswith("the spec has a list of over 1,000 entries")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "has(group.pod)",
+        "group.?pod.hasValue()",
+        "group . ? pod.spec.containers.hasValue()",
+        "'pod' in group && 'podResources' in group",
+        "group['pod'].kind == 'Pod'",
+        "[group].all(g, g.pod.kind == 'Pod')",
+        "group.pod.kind == 'Pod' ? true : false",
+        "!(group.pod.kind != 'Pod' && true)",
+        "group.exists(field, field == 'spec') && size(group) == 8",
+        "cluster.size() > 1 && has(cluster.headGroupSpec.template)",
+        "cluster.size // of the spec\n () > 1",
+        "cluster // the spec\n .headGroupSpec.template.spec.containers.size() == 1",
+        "cluster.workerGroupSpecs.all(group, group.numOfHosts == 1) && group.numOfHosts == 1",
+        "size.now == {'pods': dyn(2), 'resources': dyn(size.min.resources)}",
+        "size.size() == 3 && size.max.pods == 2",
+        "!has(cluster.headGroupSpec.nothing) && cluster.?nothing.more.orValue(true)",
+    ],
+)
+def test_no_way_of_reading_a_variable_finds_a_part_left_out(expression):
+    assert said(expression, {"for": "group"}) == []
+    assert said(f"!({expression})", {"for": "group"}) == ["is bad"] * 2
+
+
+@pytest.mark.parametrize("most", [3, None])
+def test_pods_are_counted_as_plan_counts_them(most):
+    example = {"cluster": AUTOSCALED, "worker": {"replicas": 2, "maxReplicas": most}}
+    cluster = stored_cluster(admit(manifest(**example))[0], settings_of({}))
+    for when, figures in cluster_figures(cluster).items():
+        assert said(f"size.{when}.pods == {json.dumps(figures['pods'])}", **example) == []
+
+
+def test_a_group_s_rule_is_handed_only_what_it_reads(monkeypatch):
+    handed = []
+    monkeypatch.setattr(
+        custom_rules, "activation", lambda values: handed.append(values) or activation(values)
+    )
+    expression = "group.role != 'head' || group.pod.kind != cluster.?rayVersion.orValue('')"
+    assert said(expression, {"for": "group"}, cluster={"rayVersion": "2.52.0"}) == []
+    assert [each["cluster"] for each in handed] == [{"rayVersion": "2.52.0"}] * 3
+    assert [each["group"] for each in handed] == [
+        {"role": "head"},
+        {"role": "head", "pod": {"kind": "Pod"}},
+        {"role": "worker"},
+    ]

@@ -10,6 +10,7 @@ from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
 
 from webhook.base.objects import Obj
 from webhook.policyfile.custom.functions import FUNCTIONS
+from webhook.policyfile.custom.reads import Chain, chains_in
 
 VARIABLES = frozenset({"object", "cluster", "size", "namespaceObject", "group"})
 
@@ -22,6 +23,7 @@ _MOST_GROWTH = 8
 _MOST_ENTRIES = 1000
 _LOOP = re.compile(r"\.\s*(?:all|exists|exists_one|filter|map|sortBy)\s*\(")
 _RANGE = re.compile(r"\blists\s*\.\s*range\b")
+_OPTIONAL_POD = re.compile(r"\?\s*pod\b")
 _COMPLAINT = re.compile(r"<input>:(\d+):(\d+): (.*?)(?: \(in container ''\))?$", re.MULTILINE)
 _STATUS_CODE = re.compile(r"^[A-Z_]+: | \[[A-Z_]+]$")
 
@@ -32,9 +34,10 @@ class ExpressionError(ValueError):
 
 class Expression(NamedTuple):
     program: cel.Expression
-    uses: frozenset[str]
-    """Of the variables."""
+    reads: frozenset[Chain]
     loops: bool
+    can_wait_for_pod: bool
+    """Without `group.pod` it gives the same answer or fails: it never asks if that is there."""
 
     def holds(self, variables: cel.Activation) -> bool:
         """Raises ExpressionError if it has no answer for these values."""
@@ -66,11 +69,9 @@ def compile_expression(text: str, for_group: bool) -> Expression:
     program = _compile(text, known)
     if program.return_type() not in (cel.Type.BOOL, cel.Type.DYN):
         raise ExpressionError(f"gives {program.return_type().name().lower()}, not true or false")
-    return Expression(
-        program,
-        frozenset(name for name in known if _needs(text, known, name)),
-        bool(_LOOP.search(text)),
-    )
+    reads = frozenset(chains_in(text, (name for name in known if _needs(text, known, name))))
+    asks = _OPTIONAL_POD.search(text) or reads & {("group",), ("group", "pod")}
+    return Expression(program, reads, bool(_LOOP.search(text)), can_wait_for_pod=not asks)
 
 
 def size_fault(spec: Obj) -> str:

@@ -1,6 +1,5 @@
 """Makes rules like any other of the policy's `custom` entries."""
 
-import re
 from collections.abc import Callable, Sequence
 
 import yaml
@@ -18,6 +17,7 @@ from webhook.policyfile.custom.expression import (
     compile_expression,
     size_fault,
 )
+from webhook.policyfile.custom.reads import only, parts_of
 from webhook.policyfile.custom.variables import group_variable, resource_variables
 from webhook.ray.views import CLUSTER_PATHS, Group, Resource
 from webhook.rules.examples import custom_example
@@ -29,23 +29,33 @@ FAMILY = "The policy's own"
 def compile_rules(written: Sequence[CustomRule]) -> list[Rule]:
     """Raises ExpressionError."""
     expressions = [compile_expression(each.expression, each.for_ == "group") for each in written]
-    wanted = {name for each in expressions for name in each.uses}
-    texts = (each.expression for each in written if each.for_ == "group")
-    words = set(re.findall(r"\w+", " ".join(texts)))
-
-    @once
-    def values(resource: Resource) -> Obj:
-        return resource_variables(resource, wanted)
+    pairs = list(zip(written, expressions, strict=True))
+    for_resource, for_group = (
+        parts_of(chain for rule, each in pairs if rule.for_ == scope for chain in each.reads)
+        for scope in ("resource", "group")
+    )
 
     @once
     def of_resource(resource: Resource) -> Activation:
-        return activation(values(resource))
+        return activation(only(for_resource, resource_variables(resource)))
+
+    @once
+    def shared_by_groups(resource: Resource) -> Obj:
+        return only(for_group, resource_variables(resource))
+
+    def for_a_group(group: Group, *, with_pod: bool) -> Activation:
+        own = only(for_group, {"group": group_variable(group, with_pod=with_pod)})
+        return activation(shared_by_groups(group.cluster.resource) | own)
 
     @once
     def of_group(group: Group) -> Activation:
-        return activation(values(group.cluster.resource) | {"group": group_variable(group, words)})
+        return for_a_group(group, with_pod=False)
 
-    return [_rule(*each, of_resource, of_group) for each in zip(written, expressions, strict=True)]
+    @once
+    def with_pod(group: Group) -> Activation:
+        return for_a_group(group, with_pod=True)
+
+    return [_rule(*each, of_resource, of_group, with_pod) for each in pairs]
 
 
 def _rule(
@@ -53,9 +63,10 @@ def _rule(
     expression: Expression,
     of_resource: Callable[[Resource], Activation],
     of_group: Callable[[Group], Activation],
+    with_pod: Callable[[Group], Activation],
 ) -> Rule:
     kinds, path = written.kinds or CLUSTER_PATHS, parse_path(written.path) or ()
-    needs_cluster = not expression.uses.isdisjoint({"cluster", "size"})
+    needs_cluster = any(chain[0] in ("cluster", "size") for chain in expression.reads)
 
     def failure(resource: Resource, variables: Activation) -> str:
         try:
@@ -72,7 +83,12 @@ def _rule(
 
     def check_group(group: Group) -> Problems:
         resource = group.cluster.resource
-        if resource.kind in kinds and (message := failure(resource, of_group(group))):
+        if resource.kind not in kinds:
+            return
+        # A rule about the head's pod passes each worker without one being built.
+        if expression.can_wait_for_pod and not failure(resource, of_group(group)):
+            return
+        if message := failure(resource, with_pod(group)):
             yield Problem((*group.path, *path), message)
 
     for_group = written.for_ == "group"

@@ -1,5 +1,6 @@
 """A cluster's sizes as plain data, for `plan` and for the policy's custom rules."""
 
+from webhook.base.memo import once
 from webhook.base.objects import Obj
 from webhook.k8s.requests import as_quantities
 from webhook.ray.pods.size import Size, desired_size, group_request, largest_size, smallest_size
@@ -12,6 +13,7 @@ def size_figures(size: Size) -> Obj:
     return {"pods": size.pods, "resources": as_quantities(size.resources)}
 
 
+@once
 def cluster_figures(cluster: Cluster) -> Obj:
     largest = size_figures(largest_size(cluster))
     for group in cluster.workers:
@@ -20,6 +22,17 @@ def cluster_figures(cluster: Cluster) -> Obj:
             largest["resources"] |= dict.fromkeys(group_request(group), NO_LIMIT)
     now, least = desired_size(cluster), smallest_size(cluster)
     return {"now": size_figures(now), "min": size_figures(least), "max": largest}
+
+
+def cluster_counts(cluster: Cluster) -> dict[str, int | None]:
+    """The `pods` of its figures, which need no pod to be built."""
+    groups = cluster.groups
+    unbounded = any(group.unbounded for group in cluster.workers)
+    return {
+        "now": sum(group.desired_pods for group in groups),
+        "min": sum(group.floor for group in groups),
+        "max": NO_LIMIT if unbounded else sum(group.ceiling for group in groups),
+    }
 
 
 def group_figures(group: Group) -> Obj:
