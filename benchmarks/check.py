@@ -70,7 +70,7 @@ def main():
     compileall.compile_dir(webhook.__path__[0], quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as scratch:
         folder, python = write_files(Path(scratch, "files"), 3000), [sys.executable, "-c"]
-        compare("check on 3,000 manifests", [*CHECK, folder], [*python, ONLY_PARSE, folder], 3)
+        compare("check on 3,000 manifests", [*CHECK, folder], [*python, ONLY_PARSE, folder], 7)
         compare("check on one file", [*CHECK, folder / "0.yaml"], [*python, "import fastapi"], 15)
         many, listed = linked(Path(scratch, "many"), folder, 10), Path(scratch, "list.yaml")
         report("check on 30,000 manifests: largest process", peak_mib([*CHECK, many]), "MiB")

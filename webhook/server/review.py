@@ -100,13 +100,15 @@ def parse_review(body: bytes | bytearray) -> Review:
 def _parse(body: bytes | bytearray) -> Any:
     too_deep = f"the body nests more than {MAX_DEPTH} levels deep"
     # Brackets in strings count too: a real object would need 250,000 of them to be misjudged.
-    if len(body) > 2 * MAX_COLLECTIONS and body.count(b"{") + body.count(b"[") > MAX_COLLECTIONS:
+    collections = body.count(b"{") + body.count(b"[")
+    if collections > MAX_COLLECTIONS:
         raise MalformedReviewError(
             f"the body holds over {MAX_COLLECTIONS:,} objects and arrays", status=413
         )
     try:
         document = orjson.loads(body)
-        orjson.dumps(document)  # by far the cheapest way to measure depth
+        if collections > MAX_DEPTH:
+            orjson.dumps(document)  # by far the cheapest way to measure depth
     except orjson.JSONDecodeError as error:
         cause = too_deep if "depth" in error.msg else f"the body is not JSON: {error}"
         raise MalformedReviewError(cause) from None
