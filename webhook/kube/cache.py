@@ -81,6 +81,7 @@ class WatchCache:
         self._watch: Watch | None = None
         self._fresh_until = 0.0
         self._failures = 0
+        self._must_list = False
 
     def start(self) -> None:
         resource = "/".join(filter(None, [str(self.kind), _selected_name(self._query)]))
@@ -92,6 +93,10 @@ class WatchCache:
         self._stopping.set()
         if self._watch:
             self._watch.interrupt()
+
+    def schema_changed(self) -> None:
+        """An open watch drops the fields that a CRD has gained, until the API server ends it."""
+        self._must_list = True
 
     @property
     def synced(self) -> bool:
@@ -188,6 +193,7 @@ class WatchCache:
         self._stopping.wait(backoff(self._failures, first=0.2, longest=5, after=error))
 
     def _list(self) -> str:
+        self._must_list = False
         listed: set[Key] = set()
         for page in self._client.pages(self.kind, query=self._query):
             listed.update(map(self._put, page.pop("items")))
@@ -213,6 +219,8 @@ class WatchCache:
             self._fresh_until = time.monotonic() + _HANDOVER_SECONDS
             # A proxy that ends every watch at once must not make us spin.
             self._stopping.wait(started + 1 - time.monotonic())
+            if self._must_list:
+                return
 
     def _put(self, obj: Obj) -> Key:
         key, topic = _shared(key_of(obj)), _shared(self._topic(obj))

@@ -32,10 +32,13 @@ _JUDGED_BY = Gauge(
 class Installed:
     """Calls `on_change(installed, kubernetes)`, on a thread of its own, with each new pair."""
 
-    def __init__(self, client: Client, on_change: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, client: Client, clusters: WatchCache, on_change: Callable[[str, str], None]
+    ) -> None:
         self.settled = False
         """False until it has reported the versions, or found that it may not read the CRDs."""
         self._client = client
+        self._clusters = clusters
         self._on_change = on_change
         self._caches: dict[str, WatchCache] = {}
         self._forbidden: set[str] = set()
@@ -95,6 +98,8 @@ class Installed:
         evidence = (each["evidence"] for cache in caches for each in cache.all())
         found = version_from(filter(None, evidence)), self._kubernetes
         if found != self._reported:
+            if self.settled:
+                self._clusters.schema_changed()
             self._reported = found
             self._on_change(*found)
         self.settled = True

@@ -68,8 +68,10 @@ def run(options: Options, policy: LivePolicy, client: Client | None) -> None:
         certificate = ServingCertificate()
         source = _keep_current(certificate, options, client, stack)
         stack.enter_context(repeating("reload the policy", policy.refresh, options.reload_interval))
-        state = stack.enter_context(ClusterState(client)) if client else None
-        installed = stack.enter_context(Installed(client, policy.learn)) if client else None
+        state = installed = None
+        if client:
+            state = stack.enter_context(ClusterState(client))
+            installed = stack.enter_context(Installed(client, state.clusters, policy.learn))
 
         def not_ready_reasons() -> list[str]:
             conditions = {
