@@ -1,6 +1,7 @@
 """Real kubectl, a real API server, and raygate between them. Each test runs with both CRD sets."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -187,13 +188,16 @@ def test_a_cluster_that_was_invalid_before_can_scale_lose_its_finalizer_and_go(g
     assert gate.list(RAY_CLUSTER, namespace) == []
 
 
-def test_check_and_the_webhook_agree_on_every_case_and_sample(gate, namespace, tmp_path):
+def test_check_and_the_webhook_agree_on_every_case_and_sample(gate, namespace):
     gate.set_policy({"scheduler": {"gang": "optIn"}})  # so that the loop's mode plays no part
     compared = 0
     for file in (*sorted((ROOT / "tests/cases").glob("*.yaml")), *SAMPLES):
-        (obj,) = (each.value for each in read_documents(file.read_text()) if meant_kind(each.value))
+        text = file.read_text()
+        if re.search(r"image: \$", text):  # nobody applies it without envsubst
+            text = re.sub(r"\$[A-Z_]+", "filled", text)
+        (obj,) = (each.value for each in read_documents(text) if meant_kind(each.value))
         obj["metadata"].pop("namespace", None)
-        offline = checked(f"--policy={gate.policy.file}", file)["findings"]
+        offline = checked(f"--policy={gate.policy.file}", "-", stdin=text)["findings"]
         expected = {(each["severity"], each["rule"]) for each in offline}
         expected.discard(("warning", "relies-on-default"))
         assert dry_run(gate, obj, namespace) == expected, file.name

@@ -10,7 +10,10 @@ from tests.support.eventually import eventually
 from tests.support.gate import running_gate
 from tests.support.podgroups import COSCHEDULING, KOORDINATOR, VOLCANO, best_podgroup_crds
 from tests.support.reviews import pod_of
+from webhook.admission import stored_cluster
 from webhook.k8s.kinds import EVENT, POD, Kind
+from webhook.policy import Settings
+from webhook.ray.pods.build import build_pod
 from webhook.ray.schema.crds import build_crds
 from webhook.schedulers import SCHEDULERS
 
@@ -70,8 +73,8 @@ def test_what_render_shows_is_strictly_accepted_and_is_what_gets_made(gate, name
         "create", "--dry-run=server", "--validate=strict", "-f", "-", stdin=stream(*objects)
     )
     cluster = gate.create(written, namespace)
-    for group in (None, 0):
-        pod = gate.create(pod_of(cluster, group), namespace)
+    for group in stored_cluster(cluster, Settings()).groups:
+        pod = gate.create(build_pod(group, 0, "workers-abcde"), namespace)
         assert pod["spec"]["schedulerName"] == SCHEDULERS[scheduler].scheduler_name
     for wanted in (each for each in objects if each["kind"] == "PodGroup"):
         kind, name = Kind.of(wanted), wanted["metadata"]["name"]

@@ -114,13 +114,17 @@ class Life:
                 }
                 yield from ((group, n) for n in range(group.desired_replicas) if n not in taken)
 
-        for group, index in list(missing()) if self.mode == "companion" else ():
-            name = f"{group.name}-{time.monotonic_ns()}"
-            for host in range(group.num_of_hosts):
-                pod = build_pod(group, index, name, host)
-                pod["spec"].pop("serviceAccountName", None)
-                self.plane.request("POST", POD.path(self.namespace), pod)
-        eventually(lambda: not list(missing()))
+        def all_exist():
+            wanted = list(missing())
+            for group, index in wanted if self.mode == "companion" else ():
+                name = f"{group.name}-{time.monotonic_ns()}"
+                for host in range(group.num_of_hosts):
+                    pod = build_pod(group, index, name, host)
+                    pod["spec"].pop("serviceAccountName", None)
+                    self.plane.request("POST", POD.path(self.namespace), pod)
+            return not wanted
+
+        eventually(all_exist)
 
     def change(self, **spec):
         self.plane.request("PATCH", self.path, {"spec": spec}, MERGE)

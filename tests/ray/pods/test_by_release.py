@@ -7,6 +7,7 @@ import yaml
 
 from tests.support.builders import manifest, settings_of
 from webhook.admission.request import view
+from webhook.base.doubt import Doubt
 from webhook.k8s.requests import as_quantities
 from webhook.ray.pods.build import real_pod
 from webhook.ray.pods.services import build_services
@@ -50,8 +51,9 @@ def test_what_kuberay_makes_changes_in_this_release(minor, text, sign):
 def test_a_gate_is_certainly_off_in_a_release_that_lacks_it():
     name = "RayMultiHostIndexing"
     assert feature_gate(resource_under(4, featureGates={name: True}), name) == Gate(False, True)
-    assert feature_gate(resource_under(5), name) == Gate(False, False)
-    assert feature_gate(resource_under(6), name) == Gate(True, False)
+    unstated = Doubt("the policy does not state this feature gate")
+    assert feature_gate(resource_under(5), name) == Gate(False, unstated)
+    assert feature_gate(resource_under(6), name) == Gate(True, unstated)
 
 
 def test_kueue_charges_a_pod_s_own_limit_but_not_the_operator_s_sidecar():
