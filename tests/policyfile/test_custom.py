@@ -11,9 +11,14 @@ from tests.support.builders import admit, findings, manifest, rules, settings_of
 from tests.support.shared import ROOT
 from webhook.admission import stored_cluster
 from webhook.admission.policy_examples import example_faults
+from webhook.mutations.placement import place_pod
 from webhook.policyfile.custom import rules as custom_rules
 from webhook.policyfile.custom.expression import activation
+from webhook.policyfile.custom.reads import only
+from webhook.policyfile.custom.variables import group_variable
 from webhook.policyfile.parse import PolicyError, parse_policy
+from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.containers import editable_pod
 from webhook.ray.pods.figures import cluster_figures
 from webhook.ray.views import CLUSTER_PATHS
 from webhook.rules.catalogue import BUILT_IN
@@ -71,6 +76,16 @@ def test_a_group_has_the_pod_that_will_exist():
     ]
     spec = policy("group.pod.spec.schedulerName == 'volcano'", **{"for": "group"})
     assert verdict(policy=spec | {"scheduler": {"default": "volcano"}}) == []
+
+
+@pytest.mark.parametrize("scheduler", ["default", "volcano", "koordinator", "yunikorn", "kai"])
+def test_the_pod_that_a_rule_reads_is_the_one_that_the_webhook_leaves(scheduler):
+    settings = settings_of({"scheduler": {"default": scheduler}})
+    obj = manifest(cluster=AUTOSCALED, worker={"replicas": 2, "minReplicas": 0})
+    for group in stored_cluster(admit(obj, settings=settings)[0], settings).groups:
+        placed = editable_pod(real_pod(group))
+        place_pod(placed, group)
+        assert only({"pod": {}}, group_variable(group, with_pod=True)) == {"pod": placed}
 
 
 def test_a_rule_is_skipped_only_where_it_cannot_apply():

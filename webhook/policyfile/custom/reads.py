@@ -17,7 +17,10 @@ _FIELDS = r"\b(?!\s*\()((?:\s*\.\s*\??\s*\w+\b(?!\s*(?:\(|//)))*)"
 
 
 class Lazy(dict[str, Any]):
-    """A mapping in which a function may stand for a value that is costly to make."""
+    """A mapping in which a function may stand for a value that is costly to make.
+
+    If the function gives None, the mapping has no such field.
+    """
 
 
 def chains_in(text: str, variables: Iterable[str]) -> Iterator[Chain]:
@@ -40,8 +43,8 @@ def only(parts: Parts, mapping: Obj) -> Obj:
     for field, inner in parts.items():
         if field in mapping:
             value = mapping[field]
-            if callable(value):
-                value = value()
+            if callable(value) and (value := value()) is None:
+                continue
             if inner and isinstance(value, dict):
                 value = only(inner, value)
             elif isinstance(value, Lazy):

@@ -1,5 +1,6 @@
 """What a custom rule's expression sees. It is the same in CI and in the webhook."""
 
+from webhook.base.memo import once
 from webhook.base.objects import Obj
 from webhook.mutations.placement import place_pod
 from webhook.policy.model import LabelledSettings
@@ -27,7 +28,7 @@ def group_variable(group: Group, *, with_pod: bool) -> Lazy:
     variable = Lazy(group_counts(group), role=group.node_type, spec=group.spec)
     variable["podResources"] = lambda: group_figures(group)["podResources"]
     if with_pod:
-        variable["pod"] = lambda: _placed_pod(group)
+        variable["pod"] = lambda: _pod(group)
     return variable
 
 
@@ -38,6 +39,18 @@ def _size(cluster: Cluster) -> Lazy:
     return Lazy({when: at(when, pods) for when, pods in cluster_counts(cluster).items()})
 
 
+def _pod(group: Group) -> Lazy:
+    """Most rules read nothing that a scheduler adds, which is half of the work."""
+    pod = real_pod(group)
+    spec = Lazy(
+        pod["spec"],
+        schedulerName=lambda: _placed_pod(group)["spec"].get("schedulerName"),
+        schedulingGates=lambda: _placed_pod(group)["spec"].get("schedulingGates"),
+    )
+    return Lazy(pod, metadata=lambda: _placed_pod(group)["metadata"], spec=spec)
+
+
+@once
 def _placed_pod(group: Group) -> Obj:
     pod = editable_pod(real_pod(group))
     place_pod(pod, group)
