@@ -42,7 +42,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --disable-pip-version-check --no-compile --editable '.[dev]'
 	@touch $@ .venv/installed
 
 .venv/lowest/installed: pyproject.toml | $(BIN)/pip

@@ -16,6 +16,10 @@ settings.register_profile(
 )
 settings.load_profile("repeatable")
 
+# Collecting garbage less often saves a quarter of an API server's start, and dozens are started.
+os.environ.setdefault("GOGC", "400")
+os.environ.setdefault("GOMEMLIMIT", "1536MiB")
+
 
 @pytest.fixture(scope="module")
 def control_plane():

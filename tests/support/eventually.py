@@ -5,7 +5,7 @@ import time
 
 def eventually(probe, timeout=60):
     """The first true result of `probe()`. A failed assertion in it counts as "not yet"."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.02
     while True:
         last_try = time.monotonic() > deadline
         try:
@@ -14,6 +14,7 @@ def eventually(probe, timeout=60):
         except AssertionError:
             if last_try:
                 raise
-            time.sleep(0.05)
+            time.sleep(pause)
+            pause = min(pause * 1.3, 0.25)  # Asking takes CPU from what is waited for.
         else:
             return result
