@@ -1,9 +1,10 @@
 """A file that is still waiting for `envsubst`."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+import orjson
 
 from webhook.base.findings import Finding
 from webhook.base.objects import Obj
@@ -41,7 +42,7 @@ class Blank(NamedTuple):
 
 def blanks_in(obj: Obj) -> list[Blank]:
     """Each variable in a place where nothing in the cluster would fill it in."""
-    return list(_blanks(obj, (), AT_RUN_TIME)) if "$" in json.dumps(obj) else []
+    return list(_blanks(obj, (), AT_RUN_TIME)) if b"$" in orjson.dumps(obj) else []
 
 
 def _blanks(value: Any, path: FieldPath, skipped: frozenset[str]) -> Iterator[Blank]:
