@@ -15,7 +15,7 @@ from webhook.admission.patch import make_patch
 from webhook.base.objects import named
 from webhook.ray.pods.build import build_pod
 from webhook.ray.schema import normalise
-from webhook.ray.schema.installed import normalise_accepted
+from webhook.ray.schema.installed import normalise_accepted, normalise_to_edit
 from webhook.schedulers import SCHEDULERS
 
 DEFAULTS = {
@@ -88,6 +88,26 @@ def test_malformed_objects_never_raise(normaliser):
         check_mutator(
             lambda each, old=old: admit(each, old, settings, normaliser=normaliser)[0], obj
         )
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        {"workerContainer": {"env": [{"name": "A"}, {"name": "A"}]}},
+        {"headPod": {"volumes": [{"name": "a"}, {"name": "a"}]}},
+        {"cluster": AUTOSCALED | {"autoscalerOptions": {"version": "v3"}}},
+        {"worker": {"replicas": {"perZone": 8}}},
+    ],
+)
+def test_the_quicker_normaliser_gives_the_same_edits(example):
+    settings = settings_of({"scheduler": {"default": "volcano"}, "defaults": DEFAULTS})
+    obj = manifest(**{"cluster": AUTOSCALED} | example)
+    for each in (obj, normalise(obj)[0]):
+        quick, full = (
+            admit(each, None, settings, normaliser=normaliser)[0]
+            for normaliser in (normalise_to_edit, normalise_accepted)
+        )
+        assert quick == full != each
 
 
 def test_a_refused_option_is_left_for_the_api_server_to_name():

@@ -35,8 +35,10 @@ def entries(metadata: Obj, keys: tuple[Key, ...]) -> Iterator[tuple[Key, str]]:
 
 
 def native_gang(group: Group) -> FieldPath | None:
-    fields = (field for field in NATIVE_GANG_FIELDS if field in group.pod_spec)
-    return next(((*group.pod_spec_path, field) for field in fields), None)
+    for field in NATIVE_GANG_FIELDS:
+        if field in group.pod_spec:
+            return (*group.pod_spec_path, field)
+    return None
 
 
 class Scheduler:

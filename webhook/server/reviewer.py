@@ -15,8 +15,8 @@ from webhook.base.objects import Obj, dig
 from webhook.base.paths import render_path
 from webhook.policy import Settings
 from webhook.policyfile.custom import rules_for
-from webhook.ray.schema import normalise_compiled, well_typed_pod
-from webhook.ray.schema.installed import normalise_accepted
+from webhook.ray.schema import Normaliser, normalise_compiled, well_typed_pod
+from webhook.ray.schema.installed import normalise_accepted, normalise_to_edit
 from webhook.ray.views import API_GROUP, CLUSTER_PATHS
 from webhook.rules.examples import example_from
 from webhook.server import metrics, replies
@@ -61,7 +61,7 @@ class Reviewer:
             return Outcome.ALLOWED, replies.allow()
         if not (_writes_ray_resource(review) or is_old_version(review.old)):
             return Outcome.SKIPPED, replies.allow()
-        request, large = await self._request(review), _is_large(size)
+        request, large = await self._request(review, normalise_accepted), _is_large(size)
         findings: list[Finding] = []
         if self._state and is_old_version(review.old) and review.kind.kind in CLUSTER_PATHS:
             stored = await self._state.stored(review.kind.kind, review.namespace, review.name)
@@ -78,7 +78,7 @@ class Reviewer:
     async def mutate(self, review: Review, size: int) -> Answer:
         if not _writes_ray_resource(review):
             return Outcome.SKIPPED, replies.allow()
-        request = await self._request(review)
+        request = await self._request(review, normalise_to_edit)
         return await _compute(lambda: _edit(review.obj, admission.mutate(request)), _is_large(size))
 
     async def mutate_pod(self, review: Review, size: int) -> Answer:
@@ -101,7 +101,7 @@ class Reviewer:
                 large or _is_large(size),
             )
 
-    async def _request(self, review: Review) -> admission.Request:
+    async def _request(self, review: Review, if_accepted: Normaliser) -> admission.Request:
         # An API server gives an object its UID before it asks a validator.
         accepted = self._state is not None or dig(review.obj, "metadata", "uid")
         return admission.Request(
@@ -111,7 +111,7 @@ class Reviewer:
             settings=await self._settings(review.namespace),
             username=review.user.username,
             groups=review.user.groups,
-            normaliser=normalise_accepted if accepted else normalise_compiled,
+            normaliser=if_accepted if accepted else normalise_compiled,
         )
 
     async def _settings(self, namespace: str) -> Settings:

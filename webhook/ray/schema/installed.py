@@ -12,6 +12,7 @@ from webhook.ray.schema.faults import SchemaFault
 from webhook.ray.schema.normal_form import Normaliser, normalise_compiled
 from webhook.ray.schema.repair import repair
 from webhook.ray.schema.shapes import KINDS, Shape, shape_of
+from webhook.ray.schema.validators import is_in_shape
 
 UNREAD = "unread"
 """The kind of a fault by our schema that the cluster's own CRD accepts."""
@@ -79,6 +80,12 @@ def normalise_accepted(obj: Any) -> tuple[Obj, list[SchemaFault]]:
     """For an object from an API server, whose CRD has had the last word on its shape."""
     normal, found = normalise_compiled(obj)
     return normal, [fault._replace(kind=UNREAD) for fault in found]
+
+
+def normalise_to_edit(obj: Any) -> tuple[Obj, list[SchemaFault]]:
+    """The same, but quicker for a mutation, to which a repeated entry makes no difference."""
+    kind = dig(obj, "kind")
+    return (obj, []) if kind in KINDS and is_in_shape(obj, kind) else normalise_accepted(obj)
 
 
 def as_installed(normaliser: Normaliser, release: Release, crd: Obj | None) -> Normaliser:

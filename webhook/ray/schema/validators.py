@@ -16,7 +16,12 @@ _ALWAYS_IN_PODS = ("name", "containers", "mountPath")
 
 def is_normal(obj: Obj, kind: str) -> bool:
     """Whether the object has no fault and no null, and lacks no default."""
-    return _passes(_normal_form(kind), obj) and not _has_repeats(obj, shape_of(kind))
+    return is_in_shape(obj, kind) and not _has_repeats(obj, shape_of(kind))
+
+
+def is_in_shape(obj: Obj, kind: str) -> bool:
+    """The same, but a list may repeat an entry. That takes most of the time to rule out."""
+    return _passes(_normal_form(kind), obj)
 
 
 def well_typed_pod(pod: Any) -> bool:
@@ -32,9 +37,10 @@ def _passes(is_valid: Callable[[Any], bool], value: Any) -> bool:
 
 
 def _has_repeats(value: Obj, shape: Shape) -> bool:
-    toward = shape.toward_unique_lists
-    for key in toward.keys() & value.keys():
-        field, child = toward[key], value[key]
+    for key, field in shape.toward_unique_lists.items():
+        if key not in value:
+            continue
+        child = value[key]
         if field.type == "object":
             if _has_repeats(child, field):
                 return True
