@@ -34,8 +34,11 @@ class RuleSet(Mapping[str, Rule]):
 
     def run(self, scope: Scope[Subject], subject: Subject) -> Found:
         fields = self._triggers.intersection(scope.fields_of(subject) if scope.fields_of else ())
-        rules = self._triggered(scope, fields)
-        return [(rule, problem) for rule in rules for problem in rule.check(subject)]
+        found = []
+        for rule in self._triggered(scope, fields):
+            for problem in rule.check(subject):
+                found.append((rule, problem))
+        return found
 
     def _select(self, scope: Scope[Any], fields: frozenset[str]) -> list[Rule]:
         rules = self._by_scope.get(scope, ())

@@ -63,7 +63,8 @@ def templates_of(resource: Resource) -> list[Template]:
             spec = group.spec.get("template") or {}
             templates.append(Template(spec, group.template_path, group, group.gets_pods))
         head = templates[0]
-        head.containers += (Container(head, *each, "options") for each in _options(cluster))
+        for options, options_path in _options(cluster):
+            head.containers.append(Container(head, options, options_path, "options"))
     job = resource.job
     if job and (submitter := job.spec.get("submitterPodTemplate")) is not None:
         path = (*job.path, "submitterPodTemplate")

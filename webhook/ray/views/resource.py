@@ -239,6 +239,7 @@ class Group:
         self.containers: list[Obj] = self.pod_spec.get("containers") or []
         # KubeRay takes the first container for Ray's.
         self.container: Obj = self.containers[0] if self.containers else {}
+        self.has_own_command = bool(self.container.get("command") or self.container.get("args"))
         resources = self.container.get("resources") or {}
         self.limits: Obj = resources.get("limits") or {}
         self.requests: Obj = resources.get("requests") or {}
@@ -298,10 +299,6 @@ class Group:
     def customises_start(self) -> bool:
         """Otherwise all of `ray start`'s arguments are KubeRay's, and valid."""
         return bool(self.params) or "resources" in self.spec or self.has_own_command
-
-    @property
-    def has_own_command(self) -> bool:
-        return bool(self.container.get("command") or self.container.get("args"))
 
     @property
     def desired_replicas(self) -> int:

@@ -1,6 +1,5 @@
 """Amounts of memory and CPU that are legal, and that nothing can run with."""
 
-from webhook.base.objects import dig
 from webhook.k8s.quantity import UNIT, parse_quantity
 from webhook.ray.pods.templates import Container
 from webhook.ray.views import Cluster
@@ -42,11 +41,12 @@ def memory_unit_missing(container: Container) -> Problems:
     when=["resources"],
 )
 def cpu_in_bytes(container: Container) -> Problems:
-    for section in ("limits", "requests"):
-        written = dig(container.spec, "resources", section, "cpu")
-        if (nanos := parse_quantity(written) or 0) >= _MORE_THAN_ANY_NODE:
-            path = (*container.path, "resources", section, "cpu")
-            yield Problem(path, f"is {written}, which means {nanos // UNIT:,} CPUs")
+    for section, amounts in container.spec["resources"].items():
+        if section in ("limits", "requests") and "cpu" in amounts:
+            nanos = parse_quantity(amounts["cpu"]) or 0
+            if nanos >= _MORE_THAN_ANY_NODE:
+                path = (*container.path, "resources", section, "cpu")
+                yield Problem(path, f"is {amounts['cpu']}, which means {nanos // UNIT:,} CPUs")
 
 
 @cluster_rule(

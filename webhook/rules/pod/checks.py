@@ -35,7 +35,7 @@ def struct(
     def check(value: Obj, path: FieldPath) -> list[Problem]:
         found: list[Problem] = []
         for key in required:
-            if value.get(key) in _UNSET:
+            if not (given := value.get(key)) and given in _UNSET:
                 found.append(Problem((*path, key), "is required", f"Set {key}."))
         for key, field in value.items():
             if key in fields and (field != "" or key in pointers):

@@ -87,7 +87,9 @@ def _resize_policies(container: Container) -> Problems:
 def container_name_taken(template: Template) -> Problems:
     roles: dict[str, str] = {}
     sidecars = operator_sidecars(template.group) if template.group else ()
-    reserved = (AUTOSCALER, SUBMITTER, WAIT_FOR_GCS, *(each["name"] for each in sidecars))
+    reserved = [AUTOSCALER, SUBMITTER, WAIT_FOR_GCS]
+    if sidecars:
+        reserved += (each["name"] for each in sidecars)
     for container in template.containers:
         name = container.spec.get("name", "")
         if container.role == "options":

@@ -53,9 +53,10 @@ def resource_selector(selector: Obj, path: FieldPath) -> Problems:
         yield Problem((*path, "divisor"), message, f"Use {', '.join(allowed)}.")
 
 
-def _one_value(variable: Obj, path: FieldPath) -> Problems:
-    if variable.get("value") and "valueFrom" in variable:
-        yield Problem((*path, "valueFrom"), "cannot be combined with value", "Keep one.")
+def _one_value(variable: Obj, path: FieldPath) -> tuple[Problem, ...]:
+    if "valueFrom" in variable and variable.get("value"):
+        return (Problem((*path, "valueFrom"), "cannot be combined with value", "Keep one."),)
+    return ()
 
 
 _NAME = holds(
