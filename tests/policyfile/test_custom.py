@@ -223,11 +223,25 @@ def test_pods_are_counted_as_plan_counts_them(most):
         assert said(f"size.{when}.pods == {json.dumps(figures['pods'])}", **example) == []
 
 
-def test_a_group_s_rule_is_handed_only_what_it_reads(monkeypatch):
-    handed = []
+@pytest.fixture
+def handed(monkeypatch):
+    """The variables of each activation."""
+    made = []
     monkeypatch.setattr(
-        custom_rules, "activation", lambda values: handed.append(values) or activation(values)
+        custom_rules, "activation", lambda values: made.append(values) or activation(values)
     )
+    return made
+
+
+def test_nothing_is_copied_for_a_rule_of_another_kind(handed):
+    spec = policy("object.kind != ''")
+    spec["custom"] += policy("size(object.spec) > 0", name="jobs", kinds=["RayJob"])["custom"]
+    for kind in ("RayCluster", "RayJob"):
+        assert "custom/jobs" not in rules(policy=spec, kind=kind)
+    assert [list(each["object"]) for each in handed] == [["kind"], ["kind", "spec"]]
+
+
+def test_a_group_s_rule_is_handed_only_what_it_reads(handed):
     expression = "group.role != 'head' || group.pod.kind != cluster.?rayVersion.orValue('')"
     assert said(expression, {"for": "group"}, cluster={"rayVersion": "2.52.0"}) == []
     assert [each["cluster"] for each in handed] == [{"rayVersion": "2.52.0"}] * 3

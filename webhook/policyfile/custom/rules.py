@@ -17,7 +17,7 @@ from webhook.policyfile.custom.expression import (
     compile_expression,
     size_fault,
 )
-from webhook.policyfile.custom.reads import only, parts_of
+from webhook.policyfile.custom.reads import Parts, only, parts_of
 from webhook.policyfile.custom.variables import group_variable, resource_variables
 from webhook.ray.views import CLUSTER_PATHS, Group, Resource
 from webhook.rules.examples import custom_example
@@ -30,22 +30,20 @@ def compile_rules(written: Sequence[CustomRule]) -> list[Rule]:
     """Raises ExpressionError."""
     expressions = [compile_expression(each.expression, each.for_ == "group") for each in written]
     pairs = list(zip(written, expressions, strict=True))
-    for_resource, for_group = (
-        parts_of(chain for rule, each in pairs if rule.for_ == scope for chain in each.reads)
-        for scope in ("resource", "group")
-    )
+    for_resource, for_group = _read_by_kind(pairs, "resource"), _read_by_kind(pairs, "group")
 
     @once
     def of_resource(resource: Resource) -> Activation:
-        return activation(only(for_resource, resource_variables(resource)))
+        return activation(only(for_resource[resource.kind], resource_variables(resource)))
 
     @once
     def shared_by_groups(resource: Resource) -> Obj:
-        return only(for_group, resource_variables(resource))
+        return only(for_group[resource.kind], resource_variables(resource))
 
     def for_a_group(group: Group, *, with_pod: bool) -> Activation:
-        own = only(for_group, {"group": group_variable(group, with_pod=with_pod)})
-        return activation(shared_by_groups(group.cluster.resource) | own)
+        resource = group.cluster.resource
+        own = only(for_group[resource.kind], {"group": group_variable(group, with_pod=with_pod)})
+        return activation(shared_by_groups(resource) | own)
 
     @once
     def of_group(group: Group) -> Activation:
@@ -56,6 +54,18 @@ def compile_rules(written: Sequence[CustomRule]) -> list[Rule]:
         return for_a_group(group, with_pod=True)
 
     return [_rule(*each, of_resource, of_group, with_pod) for each in pairs]
+
+
+def _read_by_kind(pairs: list[tuple[CustomRule, Expression]], scope: str) -> dict[str, Parts]:
+    return {
+        kind: parts_of(
+            chain
+            for rule, expression in pairs
+            if rule.for_ == scope and kind in (rule.kinds or CLUSTER_PATHS)
+            for chain in expression.reads
+        )
+        for kind in CLUSTER_PATHS
+    }
 
 
 def _rule(
