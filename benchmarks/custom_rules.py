@@ -1,21 +1,21 @@
 """What twenty custom rules add to the server's CPU time for a review."""
 
 from pathlib import Path
-from statistics import median
 
 import orjson
 import yaml
 
 from benchmarks import inputs
-from benchmarks.measure import cpu_seconds, report
+from benchmarks.measure import report
+from benchmarks.turns import seconds_per_review
 from tests.support.builders import admit, settings_of
 from tests.support.gate import running_gate
 from tests.support.reviews import review
-from tests.support.served import MountedPolicy, connect, post
+from tests.support.served import MountedPolicy
 from webhook.ray.schema import normalise
 from webhook.sandbox.server import start_raygate
 
-ROUNDS, PER_ROUND = 10, 200
+REVIEWS = 5000
 LIBRARY = Path(__file__).parent.parent / "examples/policies/library"
 # What the library asks of a cluster.
 COMPLIANT = {"rayVersion": "2.52.0", "authOptions": {"mode": "token"}}
@@ -41,14 +41,6 @@ def compliant_review():
     return orjson.dumps(review(admit(obj, settings=settings_of(inputs.GANGED))[0]))
 
 
-def microseconds(server, bodies):
-    before = cpu_seconds(server)
-    with connect(server) as connection:
-        for body in bodies:
-            assert post(connection, "/validate", body)[1]["response"]["allowed"]
-    return (cpu_seconds(server) - before) / len(bodies) * 1e6
-
-
 def main():
     with running_gate(inputs.GANGED) as gate:
         podless = [rule for rule in library() if "group.pod." not in rule["expression"]]
@@ -57,8 +49,8 @@ def main():
             start_with_twenty(gate, "podless", podless),
             gate.server,
         ]
-        rounds = [[compliant_review() for _ in range(PER_ROUND)] for _ in range(ROUNDS)]
-        times = [[microseconds(each, bodies) for each in servers] for bodies in rounds]
-        with_pods, without, baseline = map(median, zip(*times, strict=True))
+        bodies = [compliant_review() for _ in range(REVIEWS)]
+        times = seconds_per_review(servers, "/validate", bodies)
+        with_pods, without, baseline = (seconds * 1e6 for seconds in times)
         report("/validate with 20 custom rules, CPU time", with_pods, "µs", baseline)
         report("  if none reads group.pod", without, "µs", baseline)
