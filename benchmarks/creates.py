@@ -3,14 +3,14 @@
 from statistics import median
 
 from benchmarks import empty_webhook, inputs
-from benchmarks.measure import report, timed
+from benchmarks.measure import AS_SHIPPED, report, timed
 from tests.support.gate import running_gate
 from webhook.kube.client import Client
 from webhook.sandbox import webhooks
 
 
 def main():
-    with running_gate(inputs.GANGED) as gate:
+    with running_gate(inputs.GANGED, flags=[AS_SHIPPED]) as gate:
         client = Client.connect(gate.plane.kubeconfig)
         servers = {gate.server: [], empty_webhook.start(gate): []}
         for turn in range(6):

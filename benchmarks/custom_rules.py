@@ -6,7 +6,7 @@ import orjson
 import yaml
 
 from benchmarks import inputs
-from benchmarks.measure import report
+from benchmarks.measure import AS_SHIPPED, report
 from benchmarks.turns import seconds_per_review
 from tests.support.builders import admit, settings_of
 from tests.support.gate import running_gate
@@ -30,7 +30,7 @@ def start_with_twenty(gate, name, rules):
     """The given ones, again and again."""
     twenty = [rules[n % len(rules)] | {"name": f"rule-{n}"} for n in range(20)]
     policy = MountedPolicy(gate.plane.folder / name, inputs.GANGED | {"custom": twenty})
-    return start_raygate(gate.plane, [f"--policy={policy.file}"])
+    return start_raygate(gate.plane, [f"--policy={policy.file}", AS_SHIPPED])
 
 
 def compliant_review():
@@ -42,7 +42,7 @@ def compliant_review():
 
 
 def main():
-    with running_gate(inputs.GANGED) as gate:
+    with running_gate(inputs.GANGED, flags=[AS_SHIPPED]) as gate:
         podless = [rule for rule in library() if "group.pod." not in rule["expression"]]
         servers = [
             start_with_twenty(gate, "all", library()),

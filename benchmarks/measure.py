@@ -3,6 +3,8 @@
 import time
 from pathlib import Path
 
+AS_SHIPPED = "--reload-interval=1"  # A sandbox's server looks at its files five times as often.
+
 
 def cpu_seconds(server):
     threads = Path(f"/proc/{server.process.popen.pid}/task").iterdir()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import orjson
 
 from benchmarks import empty_webhook, inputs
-from benchmarks.measure import report
+from benchmarks.measure import AS_SHIPPED, report
 from benchmarks.turns import seconds_per_review
 from tests.support.builders import admit, settings_of
 from tests.support.gate import running_gate
@@ -28,7 +28,7 @@ def pods_of(stored):
 
 
 def main():
-    with running_gate(inputs.GANGED) as gate:
+    with running_gate(inputs.GANGED, flags=[AS_SHIPPED]) as gate:
         empty, client = empty_webhook.start(gate), Client.connect(gate.plane.kubeconfig)
         with ThreadPoolExecutor(4) as pool:
             stored = list(pool.map(client.create, (inputs.cluster() for _ in range(1000))))
