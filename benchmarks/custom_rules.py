@@ -1,5 +1,6 @@
 """What twenty custom rules add to the server's CPU time for a review."""
 
+from itertools import cycle
 from pathlib import Path
 
 import orjson
@@ -27,15 +28,18 @@ def library():
 
 
 def start_with_twenty(gate, name, rules):
-    """The given ones, again and again."""
-    twenty = [rules[n % len(rules)] | {"name": f"rule-{n}"} for n in range(20)]
+    """The given ones, again and again. No two have the same text, so none answers for another."""
+    twenty = [
+        rule | {"name": f"rule-{n}", "expression": f"{rule['expression']} // {n}"}
+        for n, rule in zip(range(20), cycle(rules))
+    ]
     policy = MountedPolicy(gate.plane.folder / name, inputs.GANGED | {"custom": twenty})
     return start_raygate(gate.plane, [f"--policy={policy.file}", AS_SHIPPED])
 
 
 def compliant_review():
     obj = normalise(inputs.cluster())[0]
-    obj["metadata"]["labels"] = obj["metadata"].get("labels", {}) | {"cost-centre": "1"}
+    obj["metadata"]["labels"] = {"cost-centre": "1", "run": obj["metadata"]["name"]}
     obj["spec"] |= COMPLIANT
     obj["spec"]["headGroupSpec"]["rayStartParams"] = {"num-cpus": "0"}
     return orjson.dumps(review(admit(obj, settings=settings_of(inputs.GANGED))[0]))

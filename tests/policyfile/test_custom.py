@@ -13,7 +13,7 @@ from webhook.admission import stored_cluster
 from webhook.admission.policy_examples import example_faults
 from webhook.mutations.placement import place_pod
 from webhook.policyfile.custom import rules as custom_rules
-from webhook.policyfile.custom.expression import activation
+from webhook.policyfile.custom.expression import Values, compile_expression
 from webhook.policyfile.custom.reads import only
 from webhook.policyfile.custom.variables import group_variable
 from webhook.policyfile.parse import PolicyError, parse_policy
@@ -80,12 +80,32 @@ def test_a_group_has_the_pod_that_will_exist():
 
 @pytest.mark.parametrize("scheduler", ["default", "volcano", "koordinator", "yunikorn", "kai"])
 def test_the_pod_that_a_rule_reads_is_the_one_that_the_webhook_leaves(scheduler):
-    settings = settings_of({"scheduler": {"default": scheduler}})
-    obj = manifest(cluster=AUTOSCALED, worker={"replicas": 2, "minReplicas": 0})
-    for group in stored_cluster(admit(obj, settings=settings)[0], settings).groups:
-        placed = editable_pod(real_pod(group))
-        place_pod(placed, group)
-        assert only({"pod": {}}, group_variable(group, with_pod=True)) == {"pod": placed}
+    defaults = {"nodeSelector": {"a": "b"}, "priorityClassName": "p", "env": [{"name": "A"}]}
+    settings = settings_of({"scheduler": {"default": scheduler}, "defaults": {"pod": defaults}})
+    # Between them, the built-in rules' examples use every feature that changes a pod.
+    for rule in BUILT_IN.values():
+        obj = example_from(yaml.safe_load(rule.passing) or {}).manifest
+        cluster = stored_cluster(admit(obj, settings=settings)[0], settings)
+        for group in cluster.groups if cluster else ():
+            placed = editable_pod(real_pod(group))
+            place_pod(placed, group)
+            read = only({"pod": {}}, group_variable(group, with_pod=True))
+            assert read == {"pod": placed}, rule.name
+
+
+@pytest.mark.parametrize(("one", "other"), [(1, True), (1, 1.5), (1, "1"), ([], {})])
+def test_an_answer_is_reused_only_for_the_same_values(one, other):
+    expression = compile_expression(f"object == {json.dumps(one)}", False)
+    for _ in range(2):
+        answers = [expression.answer(Values({"object": each})) for each in (one, other)]
+        assert answers == [True, False]
+
+
+def test_more_pods_than_cel_can_count_are_a_finding():
+    most = {"maxReplicas": 2**31 - 2, "numOfHosts": 2**31 - 1}
+    (group,) = manifest(worker=most)["spec"]["workerGroupSpecs"]
+    groups = [group | {"groupName": f"g{n}"} for n in range(5)]
+    assert said("size.max.pods < 10", cluster=AUTOSCALED | {"workerGroupSpecs": groups})
 
 
 def test_a_rule_is_skipped_only_where_it_cannot_apply():
@@ -225,10 +245,10 @@ def test_pods_are_counted_as_plan_counts_them(most):
 
 @pytest.fixture
 def handed(monkeypatch):
-    """The variables of each activation."""
+    """The variables that were made for expressions."""
     made = []
     monkeypatch.setattr(
-        custom_rules, "activation", lambda values: made.append(values) or activation(values)
+        custom_rules, "Values", lambda values: made.append(values) or Values(values)
     )
     return made
 

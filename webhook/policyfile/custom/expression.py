@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
+from hashlib import blake2b
 from typing import NamedTuple
 
 import orjson
 from cel_expr_python import cel
 from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
 
+from webhook.base.memo import once
 from webhook.base.objects import Obj
 from webhook.policyfile.custom.functions import FUNCTIONS
 from webhook.policyfile.custom.reads import Chain, chains_in
@@ -32,27 +34,54 @@ class ExpressionError(ValueError):
     """Worded to follow the name of the field that holds the expression."""
 
 
+class Values:
+    """The variables of one resource or group, for all the expressions that are run on it."""
+
+    def __init__(self, variables: Obj) -> None:
+        self._variables = variables
+        self.answers = _answers_for(blake2b(repr(variables).encode(), digest_size=16).digest())
+
+    @once
+    def activation(self) -> cel.Activation:
+        return _environment(VARIABLES).Activation(self._variables)
+
+
+@lru_cache(maxsize=512)
+def _answers_for(_digest: bytes) -> dict[str, bool | str]:
+    """By expression. Most read only a few fields, in which few clusters differ."""
+    return {}
+
+
 class Expression(NamedTuple):
+    text: str
     program: cel.Expression
     reads: frozenset[Chain]
     loops: bool
     can_wait_for_pod: bool
     """Without `group.pod` it gives the same answer or fails: it never asks if that is there."""
 
-    def holds(self, variables: cel.Activation) -> bool:
-        """Raises ExpressionError if it has no answer for these values."""
+    def answer(self, values: Values) -> bool | str:
+        """Whether it holds, or why it has no answer for these values."""
+        if self.text not in values.answers:
+            values.answers[self.text] = self._evaluate(values.activation)
+        return values.answers[self.text]
+
+    def _evaluate(self, variables: cel.Activation) -> bool | str:
         try:
             result = self.program.eval(variables)
         except RuntimeError as error:
             spent = "budget" in str(error)
-            cause = f"it needs over {_MOST_STEPS:,} loop steps" if spent else str(error)
-            raise ExpressionError(_STATUS_CODE.sub("", cause)) from None
+            return f"it needs over {_MOST_STEPS:,} loop steps" if spent else _cause(str(error))
         value = result.value()
         if isinstance(value, bool):
             return value
         if result.type() == cel.Type.ERROR:
-            raise ExpressionError(_STATUS_CODE.sub("", value)[:200])
-        raise ExpressionError(f"it gives {result.type().name().lower()}, not true or false")
+            return _cause(value)
+        return f"it gives {result.type().name().lower()}, not true or false"
+
+
+def _cause(status: str) -> str:
+    return _STATUS_CODE.sub("", status)[:200]
 
 
 @lru_cache(maxsize=1024)
@@ -71,7 +100,7 @@ def compile_expression(text: str, for_group: bool) -> Expression:
         raise ExpressionError(f"gives {program.return_type().name().lower()}, not true or false")
     reads = frozenset(chains_in(text, (name for name in known if _needs(text, known, name))))
     asks = _OPTIONAL_POD.search(text) or reads & {("group",), ("group", "pod")}
-    return Expression(program, reads, bool(_LOOP.search(text)), can_wait_for_pod=not asks)
+    return Expression(text, program, reads, bool(_LOOP.search(text)), can_wait_for_pod=not asks)
 
 
 def size_fault(spec: Obj) -> str:
@@ -86,11 +115,6 @@ def _longest_list(value: object) -> int:
     if isinstance(value, dict):
         return max(map(_longest_list, value.values()), default=0)
     return max([len(value), *map(_longest_list, value)]) if isinstance(value, list) else 0
-
-
-def activation(values: Obj) -> cel.Activation:
-    """It converts each value once, for all the expressions that are run with it."""
-    return _environment(VARIABLES).Activation(values)
 
 
 def _needs(text: str, known: frozenset[str], name: str) -> bool:

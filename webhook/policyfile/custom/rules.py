@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import yaml
-from cel_expr_python.cel import Activation
 
 from webhook.base.findings import Severity
 from webhook.base.memo import once
@@ -12,8 +11,7 @@ from webhook.base.paths import FieldPath, parse_path
 from webhook.policy.model import CustomRule
 from webhook.policyfile.custom.expression import (
     Expression,
-    ExpressionError,
-    activation,
+    Values,
     compile_expression,
     size_fault,
 )
@@ -33,24 +31,24 @@ def compile_rules(written: Sequence[CustomRule]) -> list[Rule]:
     for_resource, for_group = _read_by_kind(pairs, "resource"), _read_by_kind(pairs, "group")
 
     @once
-    def of_resource(resource: Resource) -> Activation:
-        return activation(only(for_resource[resource.kind], resource_variables(resource)))
+    def of_resource(resource: Resource) -> Values:
+        return Values(only(for_resource[resource.kind], resource_variables(resource)))
 
     @once
     def shared_by_groups(resource: Resource) -> Obj:
         return only(for_group[resource.kind], resource_variables(resource))
 
-    def for_a_group(group: Group, *, with_pod: bool) -> Activation:
+    def for_a_group(group: Group, *, with_pod: bool) -> Values:
         resource = group.cluster.resource
         own = only(for_group[resource.kind], {"group": group_variable(group, with_pod=with_pod)})
-        return activation(shared_by_groups(resource) | own)
+        return Values(shared_by_groups(resource) | own)
 
     @once
-    def of_group(group: Group) -> Activation:
+    def of_group(group: Group) -> Values:
         return for_a_group(group, with_pod=False)
 
     @once
-    def with_pod(group: Group) -> Activation:
+    def with_pod(group: Group) -> Values:
         return for_a_group(group, with_pod=True)
 
     return [_rule(*each, of_resource, of_group, with_pod) for each in pairs]
@@ -71,20 +69,18 @@ def _read_by_kind(pairs: list[tuple[CustomRule, Expression]], scope: str) -> dic
 def _rule(
     written: CustomRule,
     expression: Expression,
-    of_resource: Callable[[Resource], Activation],
-    of_group: Callable[[Group], Activation],
-    with_pod: Callable[[Group], Activation],
+    of_resource: Callable[[Resource], Values],
+    of_group: Callable[[Group], Values],
+    with_pod: Callable[[Group], Values],
 ) -> Rule:
     kinds, path = written.kinds or CLUSTER_PATHS, parse_path(written.path) or ()
     needs_cluster = any(chain[0] in ("cluster", "size") for chain in expression.reads)
 
-    def failure(resource: Resource, variables: Activation) -> str:
-        try:
-            if expression.loops and (fault := _size_fault(resource)):
-                raise ExpressionError(fault)
-            return "" if expression.holds(variables) else written.message
-        except ExpressionError as error:
-            return f"cannot be judged by the policy's expression: {error}"
+    def failure(resource: Resource, variables: Values) -> str:
+        answer = (expression.loops and _size_fault(resource)) or expression.answer(variables)
+        if isinstance(answer, str):
+            return f"cannot be judged by the policy's expression: {answer}"
+        return "" if answer else written.message
 
     def check_resource(resource: Resource) -> Problems:
         applies = resource.kind in kinds and (resource.cluster or not needs_cluster)

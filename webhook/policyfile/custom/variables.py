@@ -1,5 +1,7 @@
 """What a custom rule's expression sees. It is the same in CI and in the webhook."""
 
+from collections.abc import Callable
+
 from webhook.base.memo import once
 from webhook.base.objects import Obj
 from webhook.mutations.placement import place_pod
@@ -7,12 +9,16 @@ from webhook.policy.model import LabelledSettings
 from webhook.policyfile.custom.reads import Lazy
 from webhook.ray.pods.build import real_pod
 from webhook.ray.pods.containers import editable_pod
+from webhook.ray.pods.defaults import fill_pod_defaults
 from webhook.ray.pods.figures import cluster_counts, cluster_figures, group_counts, group_figures
 from webhook.ray.views import Cluster, Group, Resource
 
 # The API server's own fields, such as the UID, are unknown to CI.
 _WRITTEN_METADATA = ("generateName", "labels", "annotations", "finalizers", "ownerReferences")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+# Of a pod's spec.
+_SET_BY_KUBERAY = ("containers", "initContainers", "restartPolicy", "serviceAccountName", "volumes")
+_SET_BY_PLACEMENT = ("schedulerName", "schedulingGates")
 
 
 def resource_variables(resource: Resource) -> Lazy:
@@ -40,14 +46,19 @@ def _size(cluster: Cluster) -> Lazy:
 
 
 def _pod(group: Group) -> Lazy:
-    """Most rules read nothing that a scheduler adds, which is half of the work."""
-    pod = real_pod(group)
-    spec = Lazy(
-        pod["spec"],
-        schedulerName=lambda: _placed_pod(group)["spec"].get("schedulerName"),
-        schedulingGates=lambda: _placed_pod(group)["spec"].get("schedulingGates"),
+    """It is built only for a rule that reads what KubeRay or a scheduler adds to the template."""
+
+    def field_of(build: Callable[[Group], Obj], field: str) -> Callable[[], object]:
+        return lambda: build(group)["spec"].get(field)
+
+    plain = editable_pod({"spec": group.pod_spec})
+    fill_pod_defaults(plain, group)
+    spec = Lazy(plain["spec"])
+    spec.update((field, field_of(real_pod, field)) for field in _SET_BY_KUBERAY)
+    spec.update((field, field_of(_placed_pod, field)) for field in _SET_BY_PLACEMENT)
+    return Lazy(
+        apiVersion="v1", kind="Pod", metadata=lambda: _placed_pod(group)["metadata"], spec=spec
     )
-    return Lazy(pod, metadata=lambda: _placed_pod(group)["metadata"], spec=spec)
 
 
 @once
