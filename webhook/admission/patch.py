@@ -1,7 +1,7 @@
 """The JSON Patch between an object and its edited copy.
 
 A mutator shares what it leaves alone, so this looks only where something changed.
-`jsonpatch.make_patch` compares everything: on an ordinary pod or cluster it takes over 40 times as
+`jsonpatch.make_patch` compares everything: on an ordinary pod or cluster it takes 30 to 50 times as
 long, which is more than all the rest of a review (`python -m benchmarks patches`). The tests apply
 these patches with jsonpatch.
 """
