@@ -57,7 +57,9 @@ def test_a_terminal_gets_progress_and_ctrl_c_exits_130(many):
             while piece := os.read(leader, 4096):
                 shown += piece
     os.close(leader)
-    assert (run.returncode, b"Traceback" in shown) == (130, False)
+    # If it lands in an `exec` of an import, `python -m` ends by the signal. A shell shows 130 too.
+    assert run.returncode in (130, -signal.SIGINT)
+    assert b"Traceback" not in shown
 
 
 def test_a_closed_pipe_exits_141_in_silence(write):
