@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tracemalloc
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import yaml
@@ -45,7 +46,8 @@ def test_several_processes_say_what_one_does(many, policy, monkeypatch, start):
 
 def test_a_terminal_gets_progress_and_ctrl_c_exits_130(many):
     leader, follower = pty.openpty()
-    command = [*RAYGATE, "check", many]
+    # The installed command: `python -m` dies of the signal if it lands in an import's `exec`.
+    command = [Path(sys.executable).with_name("raygate"), "check", many]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=follower, process_group=0) as run:
         os.close(follower)
         shown = b""
@@ -57,9 +59,7 @@ def test_a_terminal_gets_progress_and_ctrl_c_exits_130(many):
             while piece := os.read(leader, 4096):
                 shown += piece
     os.close(leader)
-    # If it lands in an `exec` of an import, `python -m` ends by the signal. A shell shows 130 too.
-    assert run.returncode in (130, -signal.SIGINT)
-    assert b"Traceback" not in shown
+    assert (run.returncode, b"Traceback" in shown) == (130, False)
 
 
 def test_a_closed_pipe_exits_141_in_silence(write):
