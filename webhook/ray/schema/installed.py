@@ -9,7 +9,7 @@ from webhook.k8s.release import Release
 from webhook.policy.kuberay import NEWEST, OLDEST
 from webhook.ray.schema import faults, history
 from webhook.ray.schema.faults import SchemaFault
-from webhook.ray.schema.normal_form import Normaliser, normalise_compiled
+from webhook.ray.schema.normal_form import Normaliser, normalise, normalise_compiled
 from webhook.ray.schema.repair import repair
 from webhook.ray.schema.shapes import KINDS, Shape, shape_of
 from webhook.ray.schema.validators import is_in_shape
@@ -78,14 +78,17 @@ def _departs(ours: Shape, theirs: Shape) -> bool:
 
 def normalise_accepted(obj: Any) -> tuple[Obj, list[SchemaFault]]:
     """For an object from an API server, whose CRD has had the last word on its shape."""
-    normal, found = normalise_compiled(obj)
-    return normal, [fault._replace(kind=UNREAD) for fault in found]
+    return _as_unread(*normalise_compiled(obj))
 
 
 def normalise_to_edit(obj: Any) -> tuple[Obj, list[SchemaFault]]:
     """The same, but quicker for a mutation, to which a repeated entry makes no difference."""
     kind = dig(obj, "kind")
-    return (obj, []) if kind in KINDS and is_in_shape(obj, kind) else normalise_accepted(obj)
+    return (obj, []) if kind in KINDS and is_in_shape(obj, kind) else _as_unread(*normalise(obj))
+
+
+def _as_unread(normal: Obj, found: list[SchemaFault]) -> tuple[Obj, list[SchemaFault]]:
+    return normal, [fault._replace(kind=UNREAD) for fault in found]
 
 
 def as_installed(normaliser: Normaliser, release: Release, crd: Obj | None) -> Normaliser:
@@ -94,7 +97,7 @@ def as_installed(normaliser: Normaliser, release: Release, crd: Obj | None) -> N
     if theirs is None and release == NEWEST:
         return normaliser
 
-    def normalise(obj: Any) -> tuple[Obj, list[SchemaFault]]:
+    def as_it_would(obj: Any) -> tuple[Obj, list[SchemaFault]]:
         normal, ours = normaliser(obj)
         if theirs is None:
             return normal, _by_release(ours, normal, release)
@@ -104,7 +107,7 @@ def as_installed(normaliser: Normaliser, release: Release, crd: Obj | None) -> N
                 normal = history.without(normal, path)[0]
         return normal, _by_crd(ours, obj, theirs)
 
-    return normalise
+    return as_it_would
 
 
 def _has(shape: Shape | None, path: FieldPath) -> bool:

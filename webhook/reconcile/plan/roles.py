@@ -25,7 +25,7 @@ class GroupRoles:
         self._decisions = list(self._decide(replicas_in(pods)))
 
     def evictions(self) -> list[Action]:
-        why = "it is above the gang's lowered minimum, and no gate can be added to it"
+        why = "it is now above the minimum of a gang that waits, and no gate can be added to it"
         doomed = (replica for replica, role in self._decisions if role is None)
         return [Delete(pod, why, if_unchanged=True) for each in doomed for pod in each.pods]
 
