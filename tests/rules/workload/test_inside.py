@@ -35,6 +35,11 @@ def app(fields, **example):
     return service(f"applications: [{{import_path: 'm:app', {fields}}}]", **example)
 
 
+def proxied(options, spec=None, **example):
+    written = service(f"{{applications: [{{import_path: 'm:app'}}], {options}}}", **example)
+    return written | {"spec": written["spec"] | (spec or {})}
+
+
 def deploys(*deployments, **example):
     listed = ", ".join(f"{{name: D{n}, {each}}}" for n, each in enumerate(deployments))
     return app(f"deployments: [{listed}]", **example)
@@ -117,7 +122,26 @@ HOME_UNDER_A_COPY = {
 }
 TWO_CPUS = "ray_actor_options: {num_cpus: 2}"
 FILLS = {"name": "fill", "image": "a", "volumeMounts": [{"name": "v", "mountPath": "/to"}]}
+LOCAL_ONLY = "http_options: {host: localhost}"
+NO_HEAD = {"excludeHeadPodFromServeSvc": True}
 CLEAN = {
+    "a proxy on the head alone": proxied("proxy_location: HeadOnly"),
+    "proxies on the workers alone": proxied("proxy_location: EveryNode", NO_HEAD),
+    "no proxy, and workers that are ready without": proxied(
+        "proxy_location: Disabled", **probe("worker", "{tcpSocket: {port: 52365}}")
+    ),
+    "Serve behind a sidecar": proxied(
+        LOCAL_ONLY,
+        headPod={
+            "containers": [
+                {"name": "ray", "image": "rayproject/ray:2.52.0"},
+                {"name": "front", "image": "nginx"},
+            ]
+        },
+    ),
+    "gRPC alone from outside": proxied(
+        LOCAL_ONLY + ", grpc_options: {grpc_servicer_functions: [m.add]}"
+    ),
     "auto beside scaling": deploys("num_replicas: auto, autoscaling_config: {min_replicas: 2}"),
     "no routes": service(
         "applications: [{name: a, import_path: a.b, route_prefix: null},"
@@ -212,6 +236,11 @@ CLEAN = {
     "a server in a here-document": first("cat > a <<END\nsleep infinity\nEND\ntrue"),
 }
 FLAGGED = {
+    "serve-unreachable": [
+        (WARNING, proxied(LOCAL_ONLY)),
+        (WARNING, proxied("proxy_location: Disabled")),
+        (WARNING, proxied("proxy_location: HeadOnly", NO_HEAD)),
+    ],
     "serve-config-invalid": [
         (ERROR, deploys("autoscaling_config: {min_replicas: 2}")),
         (ERROR, deploys("ray_actor_options: {runtime_env: {env_vars: {A: off}}}")),

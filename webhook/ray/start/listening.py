@@ -17,6 +17,7 @@ HEAD_ONLY = {
     "dashboard-port": "the dashboard",
     "ray-client-server-port": "the client server",
 }
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _OFF = ("0", "false", "f", "no", "n", "off")
 _RANDOM_BY_DEFAULT = (
     "object-manager-port",

@@ -1,10 +1,11 @@
-"""`serveConfigV2`, and the port by which requests reach Serve."""
+"""`serveConfigV2`, and the way by which requests reach Serve."""
 
 from functools import partial
 
-from webhook.base.objects import named
+from webhook.base.objects import Obj, dig, named
 from webhook.ray.pods.services import serve_ports
 from webhook.ray.start.doubts import OTHER_LISTENER
+from webhook.ray.start.listening import LOOPBACK
 from webhook.ray.views import Cluster, Resource, labels
 from webhook.ray.workload.serve import (
     CONFIG_PATH,
@@ -15,9 +16,9 @@ from webhook.ray.workload.serve import (
     serve_config,
 )
 from webhook.rules.basis import KUBERAY
-from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, service_rule
+from webhook.rules.rule import ERROR, WARNING, Problem, Problems, cluster_rule, service_rule
 from webhook.rules.workload.embedded import in_text, ray_of, refusals, unreadable
-from webhook.rules.workload.examples import serving
+from webhook.rules.workload.examples import configuring, serving
 from webhook.rules.workload.serve_config import config_refusals
 
 
@@ -42,6 +43,37 @@ def serve_config_invalid(resource: Resource) -> Problems:
         hint = "List one under `applications`. If you want only the pods, use a RayCluster."
         message = f"{state}, so the service never becomes ready"
         yield Problem(CONFIG_PATH, message, hint, certain=False, about="empty")
+
+
+@service_rule(
+    "serve-unreachable",
+    WARNING,
+    reason="Requests come in through Serve's proxies, at their pods' own addresses. KubeRay calls "
+    "a RayService ready only once its Service has a pod with a proxy.",
+    fix="Leave out http_options.host and proxy_location.",
+    failing=configuring("http_options: {host: 127.0.0.1}"),
+    passing=configuring("http_options: {host: 0.0.0.0}"),
+)
+def serve_unreachable(resource: Resource) -> Problems:
+    if (config := serve_config(resource)) and resource.cluster and deploys(resource):
+        yield from in_text(CONFIG_PATH, config, _closed_doors(config, resource.cluster))
+
+
+def _closed_doors(config: Obj, cluster: Cluster) -> Problems:
+    if any(len(group.containers) > 1 for group in cluster.groups):
+        return  # A proxy of the author's own may take the requests.
+    host, location = dig(config, "http_options", "host"), config.get("proxy_location")
+    if host in LOOPBACK and not dig(config, "grpc_options", "grpc_servicer_functions"):
+        message = f"is {host}, so no request from outside the pod gets through"
+        yield Problem(("http_options", "host"), message, "Remove it, or use 0.0.0.0.")
+    # With a probe of its own, a worker joins the Service although it has no proxy.
+    if any("readinessProbe" in group.container for group in cluster.workers):
+        return
+    head_is_out = cluster.resource.spec.get("excludeHeadPodFromServeSvc")
+    if location == "Disabled" or (location == "HeadOnly" and head_is_out):
+        also = " while the head is kept out of the Service" if location == "HeadOnly" else ""
+        message = f"is {location}{also}, so the service never becomes ready"
+        yield Problem(("proxy_location",), message, "Remove it, or use EveryNode.")
 
 
 @cluster_rule(

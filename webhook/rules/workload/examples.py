@@ -3,10 +3,14 @@
 from textwrap import indent
 
 
-def serving(application: str) -> str:
-    """A RayService whose one application has these lines besides its name and import path."""
-    config = "applications:\n- name: demo\n  import_path: demo:app\n" + indent(application, "  ")
+def configuring(lines: str) -> str:
+    """A RayService whose Serve config has one application, and then these lines."""
+    config = f"applications:\n- name: demo\n  import_path: demo:app\n{lines}"
     return f"kind: RayService\nspec:\n  serveConfigV2: |\n{indent(config, '    ')}\n"
+
+
+def serving(application: str) -> str:
+    return configuring(indent(application, "  "))
 
 
 def deploying(deployment: str) -> str:
