@@ -72,6 +72,16 @@ def mount(path, source="emptyDir", **pod):
     return {"workerPod": {"volumes": [volume]} | pod, "workerContainer": mounts}
 
 
+def read_only(example=None, group="worker"):
+    key, example = f"{group}Container", example or {}
+    locked = {"securityContext": {"readOnlyRootFilesystem": True}}
+    return example | {key: example.get(key, {}) | locked}
+
+
+def importing(path):
+    return service(f"applications: [{{import_path: '{path}'}}]")
+
+
 def redis(address):
     return {"cluster": {"gcsFaultToleranceOptions": {"redisAddress": address}}}
 
@@ -125,6 +135,22 @@ FILLS = {"name": "fill", "image": "a", "volumeMounts": [{"name": "v", "mountPath
 LOCAL_ONLY = "http_options: {host: localhost}"
 NO_HEAD = {"excludeHeadPodFromServeSvc": True}
 CLEAN = {
+    "a read-only root, and /tmp": read_only(mount("/tmp")),
+    "a read-only root, and Ray's folder": read_only(mount("/tmp/ray/")),
+    "a read-only root, and the head's choice of folder": read_only(
+        mount("/scratch") | params("head", temp_dir="/scratch/ray")
+    ),
+    "a read-only head that shares its logs": read_only({"cluster": AUTOSCALED}, "head"),
+    "a read-only root, and a folder that a variable may move": read_only(
+        {"headContainer": {"envFrom": [{"configMapRef": {"name": "c"}}]}}
+    ),
+    "a package whose name starts with py": importing("src.pyapp:app"),
+    "TCP to the GCS": probe("head", "{tcpSocket: {port: 6379}}"),
+    "a command to a dashboard on loopback": probe(
+        "head",
+        "{exec: {command: [wget, 'localhost:8265/api/gcs_healthz']}}",
+        **params("head", dashboard_host="localhost"),
+    ),
     "a proxy on the head alone": proxied("proxy_location: HeadOnly"),
     "proxies on the workers alone": proxied("proxy_location: EveryNode", NO_HEAD),
     "no proxy, and workers that are ready without": proxied(
@@ -236,12 +262,20 @@ CLEAN = {
     "a server in a here-document": first("cat > a <<END\nsleep infinity\nEND\ntrue"),
 }
 FLAGGED = {
+    "temp-dir-read-only": [
+        (WARNING, read_only()),
+        (WARNING, read_only(group="head")),
+        (WARNING, read_only({"cluster": AUTOSCALED})),
+        (WARNING, read_only(mount("/tmp/rays"))),
+        (WARNING, read_only(mount("/tmp") | params("head", temp_dir="/scratch/ray"))),
+    ],
     "serve-unreachable": [
         (WARNING, proxied(LOCAL_ONLY)),
         (WARNING, proxied("proxy_location: Disabled")),
         (WARNING, proxied("proxy_location: HeadOnly", NO_HEAD)),
     ],
     "serve-config-invalid": [
+        *((WARNING, importing(path)) for path in ("src/app:app", "app.py:app", "app.py")),
         (ERROR, deploys("autoscaling_config: {min_replicas: 2}")),
         (ERROR, deploys("ray_actor_options: {runtime_env: {env_vars: {A: off}}}")),
         (ERROR, deploys("ray_actor_options: {memory: 4Gi}")),
@@ -340,6 +374,12 @@ FLAGGED = {
         ),
     ],
     "probe-cannot-pass": [
+        (WARNING, probe("head", "{httpGet: {port: 6379}}")),
+        (WARNING, probe("worker", "{httpGet: {port: 52365, path: /api/healthz, scheme: HTTPS}}")),
+        (
+            WARNING,
+            probe("head", "{tcpSocket: {port: 8265}}", **params("head", dashboard_host="::1")),
+        ),
         (ERROR, probe("worker", "grpc: {port: 6379}")),
         (WARNING, metrics_moved("httpGet: {path: /metrics, port: 8080}")),
         (WARNING, probe("worker", "httpGet: {path: /api/gcs_healthz, port: dashboard}")),

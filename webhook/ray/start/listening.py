@@ -39,6 +39,12 @@ def listening_ports(group: Group) -> dict[str, int]:
     return {name: port for name, port in ports.items() if port}
 
 
+def has_local_dashboard(head: Group) -> bool:
+    """Whether it answers only from inside the pod."""
+    host = start_call(head).settings.get("dashboard-host")
+    return host is not None and host.value in LOOPBACK
+
+
 def has_dashboard(head: Group) -> bool:
     switch = start_call(head).settings.get("include-dashboard")
     return not switch or str(switch.value).lower() not in _OFF

@@ -3,7 +3,7 @@
 from webhook.base.objects import named
 from webhook.ray.pods.services import head_service
 from webhook.ray.start.call import source_path, start_call
-from webhook.ray.start.listening import LOOPBACK, has_dashboard, listening_ports
+from webhook.ray.start.listening import has_dashboard, has_local_dashboard, listening_ports
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Cluster
 from webhook.ray.workload.serve import deploys
@@ -38,7 +38,7 @@ def dashboard_unreachable(cluster: Cluster) -> Problems:
         message = f"turns off the dashboard, which a {cluster.origin} needs"
         yield Problem(source_path(head, switch.source), message, "Remove it.", certain)
     elif len(head.containers) == 1 and call.complete:  # A proxy beside it may bridge the gap.
-        if host and host.value in LOOPBACK:
+        if host and has_local_dashboard(head):
             message = "keeps the dashboard from KubeRay, which calls from outside the pod"
             yield Problem(source_path(head, host.source), message, "Remove it.", certain=False)
         real = listening_ports(head).get("dashboard-port")

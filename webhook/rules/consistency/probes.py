@@ -10,7 +10,13 @@ from webhook.base.wording import shown
 from webhook.ray.pods.environment import ray_container
 from webhook.ray.start.call import start_call
 from webhook.ray.start.doubts import OTHER_LISTENER
-from webhook.ray.start.listening import HEAD_ONLY, USUAL_PORTS, has_dashboard, listening_ports
+from webhook.ray.start.listening import (
+    HEAD_ONLY,
+    USUAL_PORTS,
+    has_dashboard,
+    has_local_dashboard,
+    listening_ports,
+)
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Group
 from webhook.ray.workload.serve import DEFAULT_PORT, grpc_port, http_port, serve_config
@@ -27,6 +33,7 @@ _SERVED_BY = {
 }
 _SERVE_PATHS = ("/-/healthz", "/-/routes")
 _METRICS = "metrics-export-port"
+_SPEAK_GRPC = ("port", "ray-client-server-port")
 _MAY_BE_ADDED = Doubt("another webhook may add it")
 _ON_A_WORKER = "Remove the probe to get KubeRay's own, which asks the worker's agent."
 
@@ -35,6 +42,8 @@ class _Target(NamedTuple):
     port: int
     path: str
     certain: Certainty
+    via: str = ""
+    """How the kubelet asks, from outside the pod: HTTP, HTTPS or TCP. Empty for a command."""
 
 
 @ray_rule(
@@ -69,7 +78,8 @@ def probe_cannot_pass(group: Group) -> Problems:
             hint = "Declare the port, or probe a number."
             yield Problem((*group.container_path, field), message, hint, _MAY_BE_ADDED)
         for target in _targets(group.container[field], group):
-            if problem := _for_serve(target, field, group) or _for_ray(target, group):
+            problem = _for_serve(target, field, group) or _for_ray(target, group)
+            if problem := problem or (_unanswered(target, group) if is_alone else None):
                 certain = (
                     problem.certain
                     and target.certain
@@ -93,7 +103,8 @@ def _number(port: int | str | None, group: Group) -> int | None:
 def _targets(probe: Obj, group: Group) -> Iterator[_Target]:
     action = _action(probe)
     if not action.get("host") and (port := _number(action.get("port"), group)):
-        yield _Target(port, "/" + action.get("path", "").strip("/"), certain=True)
+        via = (action.get("scheme") or "HTTP") if "httpGet" in probe else "TCP"
+        yield _Target(port, "/" + action.get("path", "").strip("/"), True, via)
     command = " ".join(dig(probe, "exec", "command") or ())
     if not _HAS_A_CHOICE.search(_STILL_FAILS.sub("", command)):
         for match in _LOCAL.finditer(command):
@@ -130,6 +141,24 @@ def _for_ray(target: _Target, group: Group) -> Problem | None:
         return Problem((), f"{asks} for the dashboard, which is turned off", certain=False)
     if (real := ports.get(option)) and real != target.port:
         return Problem((), f"{asks}, but Ray's {option} is {real}", f"Probe port {real}.", certain)
+    return None
+
+
+def _unanswered(target: _Target, group: Group) -> Problem | None:
+    """Ray listens on the port, but not where or how the kubelet asks."""
+    ports = listening_ports(group)
+    option = next((name for name in USUAL_PORTS if ports.get(name) == target.port), None)
+    if not (option and target.via) or (option in HEAD_ONLY and not group.is_head):
+        return None
+    if option == "dashboard-port" and has_local_dashboard(group):
+        message = "comes from outside the pod, but dashboard-host keeps the dashboard on loopback"
+        return Problem((), message, "Probe the agent, or remove dashboard-host.", certain=False)
+    if option in _SPEAK_GRPC and target.via == "HTTP":
+        message = f"asks port {target.port} in HTTP, but {HEAD_ONLY[option]} speaks gRPC"
+        return Problem((), message, "Use tcpSocket.", certain=False)
+    if option not in _SPEAK_GRPC and target.via == "HTTPS":
+        message = f"asks port {target.port} in HTTPS, but Ray serves plain HTTP there"
+        return Problem((), message, "Remove the scheme.", certain=False)
     return None
 
 

@@ -4,15 +4,25 @@ import re
 from pathlib import PurePosixPath
 
 from webhook.base.doubt import Certainty, Doubt
-from webhook.base.objects import Obj, named
+from webhook.base.objects import Obj, dig, named
 from webhook.base.paths import FieldPath
+from webhook.base.wording import shown
+from webhook.ray.pods.build import real_pod
 from webhook.ray.pods.templates import Container
 from webhook.ray.start.call import source_path, start_call
 from webhook.ray.start.doubts import OWN_COMMAND, UNSEEN_VARIABLE
 from webhook.ray.start.images import parse_image
 from webhook.ray.start.runtime import runtime_of, surely_fails
 from webhook.ray.views import Cluster, Group
-from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule, container_rule
+from webhook.rules.rule import (
+    ERROR,
+    WARNING,
+    Problem,
+    Problems,
+    cluster_rule,
+    container_rule,
+    ray_rule,
+)
 
 _LONGEST_SOCKET_PATH = 107
 # With a process ID of one digit, so that no path is shorter.
@@ -22,6 +32,8 @@ _ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}plasma_store")
 _SAFE_ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}dash_MetricsHead") - 2
 _MAY_MOVE_IT = frozenset({"env", "command", "args"})
 _WORKERS_CHOOSE_SINCE = (2, 55, 0)
+_USUAL_TEMP_DIR = "/tmp/ray"
+_READ_ONLY = "workerContainer: {securityContext: {readOnlyRootFilesystem: true}"
 
 _INSTALLATION = PurePosixPath("/home/ray/anaconda3")
 _NEEDED = (_INSTALLATION / "bin", _INSTALLATION / "lib")
@@ -77,6 +89,37 @@ def _temp_dir(group: Group) -> tuple[str, FieldPath]:
             folder = "" if "$" in parent else f"{parent.rstrip('/')}/ray"
             return folder, (*group.container_path, "env", index, "value")
     return "", ()
+
+
+@ray_rule(
+    "temp-dir-read-only",
+    WARNING,
+    reason="Ray exits at once if it cannot write its temporary folder. KubeRay mounts a volume "
+    "there only to share the logs with a sidecar of its own. Some images and runtimes add one.",
+    fix="Mount an emptyDir at /tmp.",
+    failing=_READ_ONLY + "}",
+    passing=_READ_ONLY + ", volumeMounts: [{name: tmp, mountPath: /tmp}]}\n"
+    "workerPod: {volumes: [{name: tmp, emptyDir: {}}]}",
+    when=["securityContext"],
+)
+def temp_dir_read_only(group: Group) -> Problems:
+    field = ("securityContext", "readOnlyRootFilesystem")
+    if not (dig(group.container, *field) and group.gets_pods):
+        return
+    head = group.cluster.head
+    if any(
+        each.container.get("envFrom") or not start_call(each).complete for each in (group, head)
+    ):
+        return
+    choices = (folder for folder, path in map(_temp_dir, (group, head)) if path)
+    if not (folder := next(choices, _USUAL_TEMP_DIR)).startswith("/"):
+        return
+    mounts = real_pod(group)["spec"]["containers"][0].get("volumeMounts", [])
+    mount = _topmost(mounts, PurePosixPath(folder))
+    if mount is None or mount.get("readOnly"):
+        message = f"is true, and no writable volume holds Ray's folder {shown(folder)}"
+        hint = "" if folder == _USUAL_TEMP_DIR else "Mount an emptyDir there."
+        yield Problem((*group.container_path, *field), message, hint)
 
 
 @container_rule(

@@ -29,6 +29,7 @@ _TYPES = {
     "array": "a list",
     "object": "a mapping",
 }
+_FILE_NAME = re.compile(r"/|\.py(?::|$)")
 _BOUND = re.compile(r"([<>]=?)(.+)")
 _SIGNS = {
     ">": ("above", operator.gt),
@@ -142,6 +143,10 @@ def _application(section: Section, version: Version) -> Problems:
     if isinstance(target := fields.get("import_path"), str) and not _is_import_path(target):
         hint = "Write it like `package.module:app`."
         yield Problem((*path, "import_path"), f"is {shown(target)}, which names no attribute", hint)
+    elif isinstance(target, str) and _FILE_NAME.search(target):
+        message = f"is {shown(target)}, which names a file where Python wants a module"
+        hint = "Write it like `package.module:app`, with no slash and no `.py`."
+        yield Problem((*path, "import_path"), message, hint, certain=False)
     if isinstance(route := fields.get("route_prefix"), str):
         is_odd = (route != "/" and route.endswith("/")) or "{" in route or "}" in route
         if not route.startswith("/") or (is_odd and version >= _WHOLE_ROUTE_CHECKED_SINCE):
