@@ -23,7 +23,8 @@ from webhook.rules.offline.written import meant_kind
 
 _NAME_LABEL = "kubernetes.io/metadata.name"
 # At Python's 700, the collector would visit each document several times while it is being read.
-_OBJECTS_PER_COLLECTION = 20_000
+# Far above this, the dead ones would crowd the CPU's cache.
+_OBJECTS_PER_COLLECTION = 4_000
 
 
 @dataclass(slots=True)
