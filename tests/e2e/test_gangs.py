@@ -16,7 +16,13 @@ from tests.support.builders import manifest
 from tests.support.command_line import stream
 from tests.support.eventually import eventually
 from tests.support.installation import Installation
-from tests.support.pod_lifecycle import bind, finish_deleting
+from tests.support.pod_lifecycle import (
+    REJECTED_WITH_GANG,
+    bind,
+    finish_deleting,
+    report,
+    unscheduled,
+)
 from tests.support.podgroups import COSCHEDULING, KOORDINATOR, VOLCANO, best_podgroup_crds
 from tests.support.programs import require_control_plane
 from tests.support.proxy import running_proxy
@@ -230,6 +236,21 @@ def test_a_waiting_gang_follows_its_floor_up_and_down(run, scheduler):
     life.operate()
     life.settles(floor=2, held=2)
     assert sum(life.minimums().values()) == 2
+
+
+def test_a_pod_that_koordinator_leaves_behind_is_replaced_after_a_pause(run):
+    life = run("koordinator", worker={"replicas": 2})
+    *bound, left = life.pods()
+    report(life.plane, left, unscheduled(REJECTED_WITH_GANG))
+    began = time.monotonic()
+    for pod in bound:
+        bind(life.plane, pod)
+    eventually(lambda: "GangBoundInPart" in dict(life.events()), timeout=30)
+    assert time.monotonic() - began > 7
+    life.operate()
+    life.settles(floor=3)
+    uids = {pod["metadata"]["uid"] for pod in life.pods()}
+    assert [pod["metadata"]["uid"] in uids for pod in (*bound, left)] == [True, True, False]
 
 
 def test_volcano_tries_the_head_then_the_floor_then_the_rest(run):

@@ -7,6 +7,13 @@ READY = {
     "podIP": "10.244.0.9",
     "conditions": [{"type": "Ready", "status": "True"}],
 }
+REJECTED_WITH_GANG = (
+    '0/1 nodes are available: 1 GangGroup "default/a,default/b" gets rejected due to member Pod'
+)
+
+
+def unscheduled(message):
+    return {"conditions": [{"type": "PodScheduled", "status": "False", "message": message}]}
 
 
 def bind(plane, pod):

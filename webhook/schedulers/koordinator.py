@@ -6,6 +6,7 @@ the life of a gang; a PodGroup is read again on every update.
 """
 
 import math
+import re
 
 import orjson
 
@@ -20,6 +21,8 @@ from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler
 from webhook.schedulers.roles import Role
 
 POD_GROUP = "pod-group.scheduling.sigs.k8s.io"
+GANG_REJECTION = re.compile(r'Gang(?:Group)? "|all pending pods is already been attempted')
+"""In the reason why a pod waits. No pod is given such a reason once its gang has started."""
 _GANG = "gang.scheduling.koordinator.sh"
 _QUOTA = "quota.scheduling.koordinator.sh/name"
 

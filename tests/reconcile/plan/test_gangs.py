@@ -11,8 +11,10 @@ import pytest
 
 from tests.support import generated
 from tests.support.builders import admit, manifest, settings_of
-from tests.support.planned import merged, settle, stored
+from tests.support.planned import merged, observe, settle, stored
+from tests.support.pod_lifecycle import REJECTED_WITH_GANG, unscheduled
 from webhook.admission import stored_cluster
+from webhook.reconcile.plan.planner import plan
 
 KOORDINATOR = "gang.scheduling.koordinator.sh"
 GANG_KEYS = (
@@ -148,6 +150,46 @@ def test_a_restart_that_never_comes_leaves_the_gang_whole(scheduler):
     )
     assert list(map(gang_of, pods_in(after))) == list(map(gang_of, pods_in(before)))
     assert minimums(after) == minimums(before)
+
+
+@pytest.mark.parametrize("scheduler", ["koordinator", "annotations"])
+@pytest.mark.parametrize(
+    ("said", "bound", "stragglers"),
+    [
+        (REJECTED_WITH_GANG, [0], [1, 2]),
+        (REJECTED_WITH_GANG, [1, 2], [0]),
+        (REJECTED_WITH_GANG, [], []),
+        ("0/4 nodes are available: 4 Insufficient cpu.", [0], []),
+        ("PodGroup default/demo gets rejected due to Pod a", [0], []),
+    ],
+)
+def test_a_straggler_was_last_rejected_with_a_gang_that_has_since_started(
+    scheduler, said, bound, stragglers
+):
+    settings = settings_of({"scheduler": SCHEDULERS[scheduler], "reconcile": "standalone"})
+    cluster = stored(manifest(worker={"replicas": 2}), settings=settings)
+    pods = [
+        merged(pod, {"status": unscheduled(said), "spec": {"nodeName": "a" * (n in bound)}})
+        for n, pod in enumerate(pods_in(settle(cluster, settings=settings)))
+    ]
+    planned = plan(observe(cluster, pods), settings, standalone=False)
+    assert [pods.index(each.obj) for each in planned.stragglers] == stragglers
+    assert not planned.deletes
+
+
+def test_an_added_replica_has_stragglers_only_once_one_of_its_own_hosts_is_bound():
+    settings = settings_of({"scheduler": SCHEDULERS["koordinator"], "reconcile": "standalone"})
+    worker = {"replicas": 2, "numOfHosts": 2}
+    written = manifest(cluster={"enableInTreeAutoscaling": True}, worker=worker)
+    cluster = stored(written, settings=settings)
+    objects = settle(cluster, bind_all(settle(cluster, settings=settings)), settings=settings)
+    *floor, one, other = pods_in(objects)
+    one, other = (
+        merged(each, {"status": unscheduled(REJECTED_WITH_GANG)}) for each in (one, other)
+    )
+    for first, stragglers in ((one, []), (*bind_all([one]), [other])):
+        planned = plan(observe(cluster, [*floor, first, other]), settings, standalone=False)
+        assert [each.obj for each in planned.stragglers] == stragglers
 
 
 def test_volcano_waits_for_no_sub_group_that_the_pods_cannot_form():

@@ -88,6 +88,8 @@ class Plan:
     """Services and RBAC, then the head pod. If this fails, no worker is created."""
     workers: list[list[Action]] = field(default_factory=list)
     """A list for each group, so that one group's quota does not hold up the others."""
+    stragglers: list[Action] = field(default_factory=list)
+    """Removals of the pods that a gang has started without, if they do not follow by themselves."""
     notices: list[Notice] = field(default_factory=list)
     unrunnable: Notice | None = None
     """Why no pod can be made for this cluster."""

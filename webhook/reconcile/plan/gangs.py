@@ -51,9 +51,11 @@ def plan_gang(cluster: Cluster, observed: Observed, *, stopping: bool) -> Plan:
         ]
     # Pods that are still in a gang when it starts without them are not tried again for minutes.
     evictions = [action for each in groups for action in each.evictions()]
+    floor_is_bound = _binds_any(gang.floors, members)
     return Plan(
         gangs=evictions or plan_pod_groups(gang, wanted, existing, pods),
         roles=[actions for actions in lists if actions],
+        stragglers=[action for each in groups for action in each.stragglers(floor_is_bound)],
         notices=[_WAITING_FOR_GANG] if not runs and any(map(is_gated, pods)) else [],
     )
 
@@ -84,13 +86,17 @@ def _progress(gang: Placement, members: dict[str, list[Obj]], existing: list[Obj
     start = min(starts, default=gang.progress.start)
     noted = noted_progress(existing, start) or Progress(start, gang.choice.start.floors)
     floors = gang.floors if noted.most is None else noted.most
-    started = noted.started or any(is_bound(p) for name in floors for p in members.get(name, ()))
+    started = noted.started or _binds_any(floors, members)
     unnamed = frozenset(
         name
         for name, pods in members.items()
         if not all(label(p, labels.REPLICA_NAME) for p in pods)
     )
     return Progress(start, noted.most if started else gang.progress.most, started, unnamed)
+
+
+def _binds_any(floors: dict[str, int], members: dict[str, list[Obj]]) -> bool:
+    return any(is_bound(pod) for name in floors for pod in members.get(name, ()))
 
 
 def _runs(gang: Placement, members: dict[str, list[Obj]]) -> bool:

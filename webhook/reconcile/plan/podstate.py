@@ -7,6 +7,7 @@ from webhook.ray.pods.containers import copied_fields
 from webhook.ray.views import labels
 from webhook.reconcile.plan.ownership import POD_GROUP_UID, SPEC_HASH, label
 from webhook.schedulers import SCHEDULERS
+from webhook.schedulers.koordinator import GANG_REJECTION
 from webhook.schedulers.roles import GATE, ROLE, START
 
 _GANG_KEYS = [key for each in SCHEDULERS.values() if each.has_roles for _, key in each.gang_keys]
@@ -47,7 +48,7 @@ def essentials(pod: Obj) -> Obj:
         "status": {
             "phase": status.get("phase"),
             "podIP": status.get("podIP"),
-            "conditions": [ready] if (ready := condition(pod, "Ready")) else [],
+            "conditions": list(filter(None, (condition(pod, "Ready"), gang_rejection(pod)))),
             "containerStatuses": [
                 {"name": container["name"], "state": container.get("state", {})}
                 for container in status.get("containerStatuses", ())
@@ -71,6 +72,12 @@ def is_bound(pod: Obj) -> bool:
 def is_gated(pod: Obj) -> bool:
     """By us: Kueue has gates of its own."""
     return named(pod["spec"].get("schedulingGates"), GATE) is not None
+
+
+def gang_rejection(pod: Obj) -> Obj:
+    """The gist of its condition, if Koordinator last turned it away with its gang. Else empty."""
+    said = GANG_REJECTION.search(condition(pod, "PodScheduled").get("message", ""))
+    return {"type": "PodScheduled", "message": said[0]} if said and not is_bound(pod) else {}
 
 
 def is_running(pod: Obj) -> bool:

@@ -7,7 +7,7 @@ from webhook.ray.views import Group, labels
 from webhook.reconcile.plan.actions import Action, Delete, Patch
 from webhook.reconcile.plan.merge_patch import merge_patch
 from webhook.reconcile.plan.ownership import annotation, label
-from webhook.reconcile.plan.podstate import is_bound, is_gated
+from webhook.reconcile.plan.podstate import gang_rejection, is_bound, is_gated
 from webhook.reconcile.plan.replicas import Replica, replicas_in
 from webhook.schedulers import Placement
 from webhook.schedulers.roles import GATE, ROLE, START, Role
@@ -28,6 +28,14 @@ class GroupRoles:
         why = "it is now above the minimum of a gang that waits, and no gate can be added to it"
         doomed = (replica for replica, role in self._decisions if role is None)
         return [Delete(pod, why, if_unchanged=True) for each in doomed for pod in each.pods]
+
+    def stragglers(self, floor_is_bound: bool) -> Iterator[Action]:
+        """Koordinator may count a pod that it has just rejected, and bind the gang without it. No
+        edit to that pod makes it try again."""
+        for replica, role in self._decisions:
+            if any(map(is_bound, replica.pods)) if role is Role.REPLICA else floor_is_bound:
+                for pod in filter(gang_rejection, replica.pods):
+                    yield Delete(pod, "its gang was bound without it", if_unchanged=True)
 
     def patches(self) -> list[Action]:
         """Koordinator must have counted a whole gang when its last gate is lifted, or it never

@@ -21,6 +21,7 @@ from webhook.reconcile.plan.status import next_status
 from webhook.reconcile.run.disputes import Disputes
 from webhook.reconcile.run.metrics import Metrics
 from webhook.reconcile.run.observer import Observer
+from webhook.reconcile.run.patience import Patience
 from webhook.reconcile.run.writer import NotLeaderError, Outcome, Writer
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ class _Memory:
     failures: list[Notice] = field(default_factory=list)
     told: set[Notice] = field(default_factory=set)
     disputes: Disputes = field(default_factory=Disputes)
+    patience: Patience = field(default_factory=Patience)
     gates_to_lift: int = 0
     superseded_version: str = ""
 
@@ -66,7 +68,7 @@ class Reconciler:
         metrics.overdue_gated_pods.set_function(lambda: self._sum(lambda each: each.gates_to_lift))
 
     def reconcile(self, key: Key) -> float | None:
-        """Never raises. Returns the seconds after which to try again, if anything failed."""
+        """Never raises. Returns the seconds after which to look again, if there is a reason to."""
         memory = self._memories.setdefault(key, _Memory())
         started = time.monotonic()
         try:
@@ -84,7 +86,7 @@ class Reconciler:
             return memory.wait
         if not self._observer.knows(key):
             self._memories.pop(key, None)
-        return None
+        return memory.patience.seconds_left
 
     def retry_now(self) -> None:
         for memory in list(self._memories.values()):
@@ -105,14 +107,14 @@ class Reconciler:
         if generation != memory.generation:  # An edit may have mended it.
             memory.generation, memory.retry_at = generation, 0
             memory.disputes.generation = generation
-        planned = self._plan(key, observed)
+        planned = memory.patience.applied_to(self._plan(key, observed))
         memory.gates_to_lift = planned.gates_to_lift
         outcome = Outcome(failures=memory.failures)
         # Our own failed writes cause events too, so during a backoff we only report.
         acting = not memory.wait
         if acting and planned.is_risky:
             observed = self._confirmed(key, observed, planned)
-            planned = self._plan(key, observed)
+            planned = memory.patience.applied_to(self._plan(key, observed))
         if acting:
             outcome = self._writer.apply(planned, memory.disputes)
             memory.failures = outcome.failures
