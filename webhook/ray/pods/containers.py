@@ -44,8 +44,9 @@ def extend(holder: Obj, key: str, *entries: Obj) -> None:
 
 def extend_if_absent(holder: Obj, key: str, *entries: Obj, by: str = "name") -> None:
     """Add the entries, such as env variables or volumes, that are not there yet."""
-    present = {entry.get(by) for entry in holder.get(key) or ()}
-    extend(holder, key, *[entry for entry in entries if entry.get(by) not in present])
+    if entries:
+        present = {entry.get(by) for entry in holder.get(key) or ()}
+        extend(holder, key, *[entry for entry in entries if entry.get(by) not in present])
 
 
 def mount_empty_dir(pod_spec: Obj, container: Obj, name: str, path: str, source: Obj) -> None:
