@@ -332,7 +332,8 @@ def test_what_the_input_holds_counts_as_there(world):
 def test_pods_of_a_lower_priority_and_the_cluster_s_own_hold_no_room(world):
     world.create(node("a", cpu="4"))
     world.create(obj(kinds.PRIORITY_CLASS, "filler", value=-1))
-    world.create(plain_pod("filler", {"cpu": "2"}, nodeName="a", priorityClassName="filler"))
+    filler = plain_pod("filler", {"cpu": "2"}, nodeName="a", priorityClassName="filler")
+    eventually(lambda: world.create(filler))  # Admission learns of the class through a watch.
     head = plain_pod("head", {"cpu": "2"}, nodeName="a")
     head["metadata"]["labels"] = {"ray.io/cluster": "demo", "ray.io/node-type": "head"}
     world.create(head)
