@@ -53,6 +53,7 @@ def serve_config_invalid(resource: Resource) -> Problems:
     fix="Leave out http_options.host and proxy_location.",
     failing=configuring("http_options: {host: 127.0.0.1}"),
     passing=configuring("http_options: {host: 0.0.0.0}"),
+    when=["serveConfigV2"],
 )
 def serve_unreachable(resource: Resource) -> Problems:
     if (config := serve_config(resource)) and resource.cluster and deploys(resource):

@@ -7,7 +7,8 @@ from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import Obj, dig, named
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown
-from webhook.ray.pods.build import real_pod
+from webhook.ray.pods.containers import LOG_PATH
+from webhook.ray.pods.environment import ray_container
 from webhook.ray.pods.templates import Container
 from webhook.ray.start.call import source_path, start_call
 from webhook.ray.start.doubts import OWN_COMMAND, UNSEEN_VARIABLE
@@ -32,7 +33,6 @@ _ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}plasma_store")
 _SAFE_ROOM = _LONGEST_SOCKET_PATH - len(f"{_SESSION}dash_MetricsHead") - 2
 _MAY_MOVE_IT = frozenset({"env", "command", "args"})
 _WORKERS_CHOOSE_SINCE = (2, 55, 0)
-_USUAL_TEMP_DIR = "/tmp/ray"
 _READ_ONLY = "workerContainer: {securityContext: {readOnlyRootFilesystem: true}"
 
 _INSTALLATION = PurePosixPath("/home/ray/anaconda3")
@@ -112,13 +112,13 @@ def temp_dir_read_only(group: Group) -> Problems:
     ):
         return
     choices = (folder for folder, path in map(_temp_dir, (group, head)) if path)
-    if not (folder := next(choices, _USUAL_TEMP_DIR)).startswith("/"):
+    if not (folder := next(choices, LOG_PATH)).startswith("/"):
         return
-    mounts = real_pod(group)["spec"]["containers"][0].get("volumeMounts", [])
+    mounts = ray_container(group).get("volumeMounts", [])
     mount = _topmost(mounts, PurePosixPath(folder))
     if mount is None or mount.get("readOnly"):
         message = f"is true, and no writable volume holds Ray's folder {shown(folder)}"
-        hint = "" if folder == _USUAL_TEMP_DIR else "Mount an emptyDir there."
+        hint = "" if folder == LOG_PATH else "Mount an emptyDir there."
         yield Problem((*group.container_path, *field), message, hint)
 
 
