@@ -1,9 +1,8 @@
 """Dynamic Resource Allocation: devices that a driver offers by class, and that no node lists."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from webhook.base.objects import Obj, dig
+from webhook.base.objects import Obj, as_list, dig
 from webhook.k8s.kinds import DEVICE_CLASS, RESOURCE_CLAIM_TEMPLATE
 from webhook.k8s.quantity import UNIT
 from webhook.k8s.snapshot import Snapshot
@@ -19,8 +18,8 @@ def classes_asked_by(claim: Obj) -> Iterator[str]:
     """The DeviceClasses that a ResourceClaim or its template names, in any version of the API."""
     is_template = claim["kind"] == RESOURCE_CLAIM_TEMPLATE.name
     spec = dig(claim, "spec", "spec") if is_template else claim.get("spec")
-    for request in _listed(dig(spec, "devices", "requests")):
-        for each in (request, dig(request, "exactly"), *_listed(dig(request, "firstAvailable"))):
+    for request in as_list(dig(spec, "devices", "requests")):
+        for each in (request, dig(request, "exactly"), *as_list(dig(request, "firstAvailable"))):
             if isinstance(name := dig(each, "deviceClassName"), str) and name:
                 yield name
 
@@ -32,8 +31,3 @@ def offer_class_resources(snapshot: Snapshot) -> None:
         for name in filter(None, (own, DEVICE_CLASS_RESOURCE + each["metadata"]["name"])):
             for node in snapshot.nodes or ():
                 node.allocatable[name] = node.allocatable.get(name) or _ENOUGH
-
-
-def _listed(value: Any) -> list[Any]:
-    """A claim that comes with the input has not been validated."""
-    return value if isinstance(value, list) else []

@@ -1,6 +1,7 @@
 """Hands a pod to its cluster's scheduler, queue and gang."""
 
 from webhook.base.objects import Obj, named
+from webhook.k8s.names import is_label_value
 from webhook.k8s.status import has_condition
 from webhook.ray.pods.containers import extend_if_absent
 from webhook.ray.pods.restart import recreates
@@ -12,6 +13,7 @@ from webhook.schedulers.protocol import (
     NATIVE_GANG_FIELDS,
     Placement,
     PodMetadata,
+    Scheduler,
     entries,
 )
 from webhook.schedulers.roles import GATE, GENERATION, ROLE, Role
@@ -25,7 +27,7 @@ def place_pod(pod: Obj, group: Group) -> None:
         return
     pod["spec"]["schedulerName"] = record.scheduler_name
     if record.queue and not any(entries(metadata, scheduler.queue_keys)):
-        _fill(metadata, scheduler.queue_metadata(record.queue))
+        _fill(metadata, _queue_metadata(scheduler, record.queue))
     if placement.outside_reason(group) or any(entries(metadata, placement.gang_keys)):
         return
     gang = placement.as_first_sized
@@ -36,6 +38,13 @@ def place_pod(pod: Obj, group: Group) -> None:
         metadata["annotations"].pop(key, None)
     replica = metadata["labels"].get(labels.REPLICA_NAME, "")
     _fill(metadata, gang.pod_metadata(group, role, replica))
+
+
+def _queue_metadata(scheduler: Scheduler, queue: str) -> PodMetadata:
+    """The API server would refuse a pod whose label held a queue's name of over 63 characters."""
+    if is_label_value(queue):
+        return scheduler.queue_metadata(queue)
+    return PodMetadata({}, dict.fromkeys(scheduler.queue_annotations, queue))
 
 
 def _first_role(gang: Placement, group: Group, pod: Obj) -> Role:

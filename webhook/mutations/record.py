@@ -1,6 +1,7 @@
 """The label and the annotation that say how a RayCluster is scheduled."""
 
 from webhook.base.objects import Obj
+from webhook.k8s.names import is_label_value
 from webhook.ray.views import Cluster, labels
 from webhook.schedulers import SCHEDULERS, SchedulingRecord, placement_of
 from webhook.schedulers.decision import decide, stored_record
@@ -48,6 +49,7 @@ def record_generation(metadata: Obj, old: Cluster, new: Cluster) -> None:
 def _labels_for(record: SchedulingRecord) -> dict[str, str]:
     written = {labels.SCHEDULER: record.scheduler}
     # KubeRay knows nothing of the record, so it gets the policy's queue by label.
-    if record.via == VIA_KUBERAY and record.queue and record.scheduler in SCHEDULERS:
+    has_queue = record.via == VIA_KUBERAY and record.queue and is_label_value(record.queue)
+    if has_queue and record.scheduler in SCHEDULERS:
         written[SCHEDULERS[record.scheduler].queue_label] = record.queue
     return written

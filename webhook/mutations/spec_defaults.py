@@ -11,6 +11,7 @@ from typing import Any
 
 from webhook.base.objects import Obj, dig, editable_metadata, named, without_added_empties
 from webhook.base.paths import FieldPath, value_at
+from webhook.k8s.names import is_label_value
 from webhook.k8s.pod_merge import CONTAINER_LISTS, complete, over
 from webhook.policy import Settings
 from webhook.ray.pods.build import build_pod
@@ -84,7 +85,8 @@ def with_spec_defaults(obj: Obj, old: Resource | None, view: Callable[[Obj], Res
 def _default_queue(resource: Resource, settings: Settings) -> str:
     cluster = resource.cluster
     is_own = resource.kind != "RayCronJob" and not _is_child(resource, "RayCluster")
-    return settings.kueue.queue.default if is_own and cluster and cluster.is_created else ""
+    queue = settings.kueue.queue.default  # `$(namespace)` may have made it too long.
+    return queue if is_own and cluster and cluster.is_created and is_label_value(queue) else ""
 
 
 def _with_queue(obj: Obj, resource: Resource, queue: str, *, suspend: bool) -> Obj:

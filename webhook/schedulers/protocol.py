@@ -103,6 +103,10 @@ class Scheduler:
         """How many of the group's pods the gang waits for."""
         return group.floor
 
+    @property
+    def queue_annotations(self) -> list[str]:
+        return [key for place, key in self.queue_keys if place == "annotations"]
+
     def queue_metadata(self, queue: str) -> PodMetadata:
         return PodMetadata({self.queue_label: queue}, {})
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown
+from webhook.k8s.names import is_label_value
 from webhook.policy.resolve import matches_any
 from webhook.ray.pods.templates import templates_of
 from webhook.ray.views import Resource
 from webhook.ray.views.labels import KUEUE_QUEUE
-from webhook.rules.policy.scheduling import allows
+from webhook.rules.policy.scheduling import allows, default_too_long
 from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
 
 _PATH = ("metadata", "labels", KUEUE_QUEUE)
@@ -25,9 +26,11 @@ _TEAMS = "policy: {kueue: {queue: {allowed: ['team-*'], required: true}}}\n"
 )
 def kueue_queue_not_allowed(resource: Resource) -> Problems:
     settings, cluster = resource.settings.kueue.queue, resource.cluster
-    has_default = settings.default and _gets_default(resource)
-    is_named = cluster and (cluster.labels.get(KUEUE_QUEUE) or has_default)
-    if settings.required and cluster and cluster.is_created and not is_named:
+    is_missing = cluster and cluster.is_created and not cluster.labels.get(KUEUE_QUEUE)
+    if is_missing and settings.default and _gets_default(resource):
+        if not is_label_value(settings.default):
+            yield default_too_long(_PATH, "kueue.queue.default")
+    elif is_missing and settings.required:
         if resource.kind == "RayCronJob":
             message = "is RayCronJob, whose jobs cannot name a queue, and the policy requires one"
             yield Problem(("kind",), message, "Create RayJobs, or ask the admin for an exception.")

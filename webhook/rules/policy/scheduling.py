@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown
+from webhook.k8s.names import is_label_value
 from webhook.k8s.requests import pod_request
 from webhook.policy.resolve import matches_any
 from webhook.ray.pods.templates import Template, templates_of
@@ -13,6 +14,7 @@ from webhook.rules.scheduling.choice import SCHEDULER_PATH
 from webhook.schedulers import SCHEDULERS, Scheduler, placement_of
 from webhook.schedulers.catalogue import DEFAULT, answering_to
 from webhook.schedulers.protocol import entries
+from webhook.schedulers.record import VIA_KUBERAY
 
 _ONLY_VOLCANO = "policy: {scheduler: {default: volcano, allowed: [volcano]}}\n"
 _RESEARCH = "policy: {scheduler: {default: volcano, queue: {allowed: ['research*']}}}\n"
@@ -20,6 +22,15 @@ _RESEARCH = "policy: {scheduler: {default: volcano, queue: {allowed: ['research*
 
 def allows(setting: str, allowed: Sequence[str]) -> str:
     return f"The policy's {setting} allows {', '.join(allowed) or 'none'}."
+
+
+def default_too_long(path: FieldPath, setting: str) -> Problem:
+    """A default queue is checked with the policy, but `$(namespace)` can still lengthen it."""
+    return Problem(
+        path,
+        f"is missing, and in this namespace the policy's {setting} is too long for a label",
+        "Name a queue, or ask the admin for a shorter default.",
+    )
 
 
 def own_submitter(resource: Resource) -> Template | None:
@@ -76,6 +87,13 @@ def scheduler_not_allowed(resource: Resource) -> Problems:
 )
 def queue_not_allowed(resource: Resource) -> Problems:
     settings = resource.settings.scheduler.queue
+    if settings.default and not is_label_value(settings.default) and resource.cluster:
+        placement = placement_of(resource.cluster)
+        record, scheduler = placement.record, placement.scheduler
+        needs_label = record.via == VIA_KUBERAY or not scheduler.queue_annotations
+        if record.queue == settings.default and needs_label and resource.cluster.is_created:
+            label = ("metadata", "labels", scheduler.queue_label)
+            yield default_too_long(label, "scheduler.queue.default")
     if settings.allowed is None:
         return
     hint = allows("scheduler.queue.allowed", settings.allowed)

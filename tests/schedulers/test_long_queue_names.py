@@ -1,0 +1,65 @@
+"""A queue's name may not fit in a label, and the API server refuses a pod with such a label."""
+
+import pytest
+
+from tests.support.builders import admit, manifest, settings_of
+from webhook.admission import mutate_pod_of, stored_cluster
+from webhook.k8s.names import is_label_value
+from webhook.ray.pods.build import build_pod
+
+NAMESPACE = "n" * 63
+DEFAULT = {"default": "root.$(namespace)"}
+QUEUE = f"root.{NAMESPACE}"
+ANNOTATIONS = {
+    "volcano": "scheduling.volcano.sh/queue-name",
+    "yunikorn": "yunikorn.apache.org/queue",
+}
+
+
+def created(policy, **example):
+    """The errors' rules, and a worker's metadata. No label may be illegal, whatever the verdict."""
+    settings = settings_of(policy, NAMESPACE)
+    stored, findings = admit(manifest(**example), None, settings)
+    cluster = stored_cluster(stored, settings)
+    worker = mutate_pod_of(cluster, build_pod(cluster.workers[0]))["metadata"]
+    assert all(map(is_label_value, (worker["labels"] | stored["metadata"]["labels"]).values()))
+    return [each.rule for each in findings if each.is_error], worker
+
+
+@pytest.mark.parametrize("scheduler", ANNOTATIONS)
+def test_a_long_default_goes_in_an_annotation(scheduler):
+    errors, worker = created({"scheduler": {"default": scheduler, "queue": DEFAULT}})
+    assert (errors, worker["annotations"][ANNOTATIONS[scheduler]]) == ([], QUEUE)
+
+
+@pytest.mark.parametrize("scheduler", ANNOTATIONS)
+def test_workers_follow_a_head_that_names_a_long_queue(scheduler):
+    head = {"template": {"metadata": {"annotations": {ANNOTATIONS[scheduler]: QUEUE}}}}
+    errors, worker = created({"scheduler": {"default": scheduler}}, head=head)
+    assert (errors, worker["annotations"][ANNOTATIONS[scheduler]]) == ([], QUEUE)
+    assert created({"kuberay": {"batchScheduler": scheduler}}, head=head)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("policy", "label", "rule"),
+    [
+        ({"scheduler": {"default": "kai", "queue": DEFAULT}}, "kai.scheduler/queue", ""),
+        (
+            {"scheduler": {"default": "koordinator", "queue": DEFAULT}},
+            "quota.scheduling.koordinator.sh/name",
+            "",
+        ),
+        (
+            {"scheduler": {"queue": DEFAULT}, "kuberay": {"batchScheduler": "volcano"}},
+            "volcano.sh/queue-name",
+            "",
+        ),
+        ({"kueue": {"queue": DEFAULT}}, "kueue.x-k8s.io/queue-name", "kueue-"),
+    ],
+)
+def test_a_long_default_that_only_a_label_can_give_is_denied_until_a_queue_is_named(
+    policy, label, rule
+):
+    assert created(policy)[0] == [f"{rule}queue-not-allowed"]
+    assert created(policy | {"mode": "warn"})[0] == []
+    assert created(policy, metadata={"labels": {label: "short"}})[0] == []
