@@ -84,3 +84,19 @@ def in_state(state):
 def test_an_edit_warns_only_where_it_would_surprise(example, expected):
     found = (each.removeprefix("warning") for each in verdict(**yaml.safe_load(example)))
     assert [each for each in found if each.partition("[")[2].partition("]")[0] in RULES] == expected
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "label", "queue", "is_denied"),
+    [
+        ("volcano", "volcano.sh/queue-name", "default", False),
+        ("volcano", "volcano.sh/queue-name", "research", True),
+        ("kai", "kai.scheduler/queue", "default-queue", False),
+        # YuniKorn's placement rules may have chosen another queue.
+        ("yunikorn", "yunikorn.apache.org/queue", "root.default", True),
+    ],
+)
+def test_a_running_cluster_may_name_the_queue_that_it_is_in(scheduler, label, queue, is_denied):
+    policy = {"scheduler": {"default": scheduler}}
+    found = verdict(old={}, metadata={"labels": {label: queue}}, policy=policy)
+    assert found == [f"error[scheduling-changed] metadata.labels[{label}]"] * is_denied

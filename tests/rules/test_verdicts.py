@@ -12,6 +12,9 @@ CRON = "kind: RayCronJob\npolicy: {kuberay: {featureGates: {RayCronJob: true}}}\
 CUSTOM = "workerContainer: {image: 'example.com/trainer:7'}\n"
 SELECTOR = "clusterSelector: {ray.io/cluster: shared}"
 INCREMENTAL = "type: NewClusterWithIncrementalUpgrade"
+HEADS_START = "ray start --head --object-store-memory=90000000000 --block"
+WORKERS_START = "ray start --address=$RAY_ADDRESS --block"
+GENERATED = "[$KUBERAY_GEN_RAY_START_CMD]"
 
 
 def params(text, group="worker"):
@@ -27,6 +30,15 @@ def script(first):
     return f"headContainer: {{{own}}}"
 
 
+def shared_script(text):
+    return f"workerContainer: {{command: [bash, -c], args: [{text!r}]}}"
+
+
+def only_args(image, args):
+    overwrite = "template: {metadata: {annotations: {ray.io/overwrite-container-cmd: 'true'}}}"
+    return f"worker: {{{overwrite}}}\nworkerContainer: {{image: '{image}', args: {args}}}"
+
+
 def deletion(*entries):
     listed = ", ".join(f"{{policy: {policy}, condition: {{{when}}}}}" for policy, when in entries)
     return f"{JOB}job: {{deletionStrategy: {{deletionRules: [{listed}]}}}}"
@@ -39,6 +51,11 @@ def upgrade(options):
 
 
 CLEAN = [
+    shared_script(f"if [ $ROLE = head ]; then {HEADS_START}; else {WORKERS_START}; fi"),
+    shared_script(f"if [ $ROLE = head ]; then {HEADS_START}; else ./worker.sh; fi"),
+    shared_script(f"[ $ROLE = head ] && {HEADS_START}; ./worker.sh"),
+    shared_script(f"ray start --help && {WORKERS_START}"),
+    script("./download.sh & tail --pid=$! -f /dev/null"),
     script("mkdir -p /tmp/x || exit 1"),
     f"metadata: {{name: {'a' * 53}}}",
     f"metadata: {{name: null, generateName: {'a' * 48}}}",
@@ -68,6 +85,17 @@ CLEAN = [
     "cluster: {autoscalerOptions: {idleTimeoutSeconds: 0}, enableInTreeAutoscaling: false}",
 ]
 FLAGGED = [
+    ("object-store-size", ERROR, shared_script(f"{WORKERS_START} --object-store-memory=1")),
+    (
+        "object-store-size",
+        ERROR,
+        shared_script(f"until {WORKERS_START} --object-store-memory=1; do sleep 1; done"),
+    ),
+    ("start-quoting", ERROR, only_args("rayproject/ray:2.52.0", GENERATED)),
+    ("start-quoting", WARNING, only_args("example.com/app:1", GENERATED)),
+    ("ray-never-starts", ERROR, only_args("rayproject/ray:2.52.0", "[sleep, infinity]")),
+    ("ray-never-starts", WARNING, only_args("example.com/app:1", "[sleep, infinity]")),
+    ("job-input-invalid", WARNING, JOB + """job: {entrypointResources: '{"a": $SLOTS}'}"""),
     ("name-invalid", ERROR, "metadata: {name: null}"),
     ("name-invalid", ERROR, "metadata: {name: 7up}"),
     ("name-invalid", ERROR, f"metadata: {{name: null, generateName: {'a' * 49}}}"),
@@ -195,6 +223,28 @@ def test_it_is_clean(example):
 @pytest.mark.parametrize(("rule", "severity", "example"), FLAGGED)
 def test_it_gets_this_finding_and_no_other(rule, severity, example):
     assert rules(**yaml.safe_load(example)) == {rule: severity}
+
+
+@pytest.mark.parametrize(
+    ("pod", "container", "severity"),
+    [
+        ({}, {}, ERROR),
+        (
+            {"initContainers": [{"name": "a", "image": "b:1", "restartPolicy": "Always"}]},
+            {},
+            WARNING,
+        ),
+        ({}, {"lifecycle": {"postStart": {"exec": {"command": ["proxy"]}}}}, WARNING),
+    ],
+)
+def test_a_proxy_may_stand_before_the_dashboard(pod, container, severity):
+    found = rules(
+        kind="RayJob",
+        head={"rayStartParams": {"dashboard-port": "8266"}},
+        headPod=pod,
+        headContainer=container | {"ports": [{"name": "dashboard", "containerPort": 8265}]},
+    )
+    assert found["dashboard-unreachable"] == severity
 
 
 def test_an_author_silences_a_warning_but_not_an_error():

@@ -21,6 +21,14 @@ UPGRADE = (
 
 # The first minor release of KubeRay in which each fails.
 REFUSED_FROM = [
+    (3, "job-input-invalid", JOB + """job: {entrypointResources: "{\\"a\\": 1}\\n"}"""),
+    (
+        5,
+        "job-input-invalid",
+        JOB
+        + "cluster: {rayVersion: nightly}\njob: {metadata: {a: b}, submitterPodTemplate: {spec: "
+        "{restartPolicy: Never, containers: [{name: s, image: a/b:1, command: [submit]}]}}}",
+    ),
     (
         3,
         "redis-setting-misplaced",

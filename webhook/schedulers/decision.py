@@ -103,8 +103,14 @@ def changed_labels(old: Cluster, new: Cluster) -> list[str]:
         return []
     after = requested_record(new)
     differs = (after.scheduler != before.scheduler, after.gang != before.gang)
-    differing = dict(zip(keys, (*differs, after.queue != before.queue), strict=False))
+    differing = dict(zip(keys, (*differs, _queue_used(after) != _queue_used(before)), strict=False))
     return [key for key in edited if differing[key]]
+
+
+def _queue_used(record: SchedulingRecord) -> str:
+    scheduler = SCHEDULERS[record.scheduler]
+    is_written = record.via == VIA_POD_GROUP and scheduler.writes_default_queue
+    return record.queue or (scheduler.default_queue if is_written else "")
 
 
 def _wants_gang(cluster: Cluster) -> bool:

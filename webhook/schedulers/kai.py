@@ -41,6 +41,7 @@ class Kai(Scheduler):
     queue_keys = (("labels", _QUEUE), ("labels", "project"))
     fallback_queue_label = "project"
     default_queue = "default-queue"
+    writes_default_queue = True
     gang_keys = (("annotations", _POD_GROUP),)
     gang_size_keys = (("labels", _SUB_GROUP),)
     pod_group_version = "scheduling.run.ai/v2alpha2"

@@ -55,6 +55,8 @@ class Scheduler:
     """Where a pod can name its queue, strongest first."""
     default_queue = ""
     """Where the scheduler puts a pod that names none."""
+    writes_default_queue = False
+    """Whether our PodGroup names `default_queue`, so that naming it oneself changes nothing."""
     queue_is_in_pod_group = False
     """Whether a PodGroup's queue outranks its pods'."""
     gang_keys: tuple[Key, ...] = ()

@@ -28,6 +28,7 @@ class Volcano(Scheduler):
     queue_label = _QUEUE
     queue_keys = (("annotations", _POD_QUEUE), ("labels", _QUEUE))
     default_queue = "default"
+    writes_default_queue = True
     queue_is_in_pod_group = True
     gang_keys = (("annotations", _GROUP_NAME), ("annotations", "scheduling.volcano.sh/group-name"))
     pod_group_version = "scheduling.volcano.sh/v1beta1"

@@ -16,6 +16,11 @@ NO_MODELS = {"args": {"llm_configs": []}}
 OLDER = "rayproject/ray-llm:2.49.2"
 BUNDLES = {"bundles": [{"GPU": 1}] * 3}
 SCALES_TO_4 = {"autoscaling_config": {"max_replicas": 4}}
+ONE_PER_NODE = {"deployment_config": {"max_replicas_per_node": 1}}
+TPU_SLICE = {
+    "accelerator_type": "TPU-V6E",
+    "accelerator_config": {"kind": "tpu", "topology": "2x2"},
+}
 SGLANG = {
     "server_cls": "ray.llm._internal.serve.engines.sglang:SGLangServer",
     "placement_group_config": {"placement_group_bundles": [{"GPU": 2}, {"GPU": 2}]},
@@ -123,7 +128,8 @@ CASES = {
         (llm(SGLANG, "rayproject/ray-llm:2.56.0"), None),
         (llm(parallel("2")), "error"),
         (llm(parallel("3") | {"placement_group_config": BUNDLES}), "warning"),
-        (llm({"deployment_config": {"max_replicas_per_node": 1}}), "cannot be combined"),
+        (llm(ONE_PER_NODE), "cannot be combined"),
+        (llm(ONE_PER_NODE | TPU_SLICE, "rayproject/ray-llm:2.60.0"), None),
         (llm({"deployment_config": SCALES_TO_4 | {"num_replicas": 2}}), "cannot be a number"),
         (llm({"lora_config": {"dynamic_lora_loading_path": "/mnt/a"}}), "cloud storage"),
         (llm({}, "rayproject/ray-llm:2.50.0", application=NO_MODELS), "warning"),

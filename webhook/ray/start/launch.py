@@ -4,9 +4,12 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from webhook.base.doubt import Certainty
 from webhook.base.memo import once
 from webhook.ray.start.budget import skipped_groups
 from webhook.ray.start.command import keeps_own_command, overwrites_command, own_command
+from webhook.ray.start.doubts import BY_THE_ENTRYPOINT
+from webhook.ray.start.runtime import runtime_of
 from webhook.ray.start.shell import Command, Ending, Script, read_script
 from webhook.ray.start.words import Word, literal
 from webhook.ray.views import Group
@@ -37,7 +40,7 @@ class Style(Enum):
     OWN = auto()
     """The author wrote `ray start` out."""
     UNSEEN = auto()
-    """No command is seen to start Ray, though a script or the image may."""
+    """How Ray starts is decided at run time: by a script, the image or a condition."""
 
 
 class Launch(NamedTuple):
@@ -66,13 +69,25 @@ def launch_of(group: Group) -> Launch:
         script = read_script(f" {text} {_APPENDED}")
     else:
         script = _as_written(group)
-    for index, command in enumerate(script.commands):
-        if found := _starts_ray(command):
-            return Launch(found[0], script, script.commands[:index], command, found[1], appended)
+    commands = script.commands
+    starts = [(n, found) for n, each in enumerate(commands) if (found := _starts_ray(each))]
+    if starts:
+        index, (style, arguments) = starts[0]
+        before, start = commands[:index], commands[index]
+        # Groups may share a script, in which each takes its own branch.
+        if len(starts) > 1 or _is_conditional(start, before):
+            style, arguments = Style.UNSEEN, ()
+        return Launch(style, script, before, start, arguments, appended)
     # Past syntax that is not followed, what KubeRay appends still comes.
     reached = appended and script.ending is Ending.NOT_FOLLOWED and "ray start" not in text
     style = Style.PARSED if reached and GENERATED_COMMAND not in text else Style.UNSEEN
     return Launch(style, script, script.commands, appended=appended)
+
+
+def bypasses_entrypoint(group: Group) -> Certainty:
+    """An image's entrypoint gets `args` that come without a `command`. Ray's images have none."""
+    has_command = launch_of(group).appended or bool(group.container.get("command"))
+    return has_command or runtime_of(group).image.official or BY_THE_ENTRYPOINT
 
 
 def is_harmless(command: Command) -> bool:
@@ -107,6 +122,12 @@ def _as_written(group: Group) -> Script:
         for word in argv
     )
     return Script((Command(words, 0, "", ""),), Ending.COMPLETE)
+
+
+def _is_conditional(start: Command, before: tuple[Command, ...]) -> bool:
+    if start.depth and any(each.opener == "if" for each in before):
+        return True
+    return bool(before) and before[-1].program in ("[", "test")
 
 
 def _starts_ray(command: Command) -> tuple[Style, tuple[Word, ...]] | None:

@@ -4,11 +4,17 @@ from webhook.base.objects import named
 from webhook.ray.pods.defaults import completed_spec
 from webhook.ray.pods.services import head_service
 from webhook.ray.start.call import source_path, start_call
-from webhook.ray.start.listening import has_dashboard, has_local_dashboard, listening_ports
+from webhook.ray.start.doubts import OTHER_LISTENER
+from webhook.ray.start.listening import (
+    has_dashboard,
+    has_local_dashboard,
+    listening_ports,
+)
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Cluster
 from webhook.ray.workload.serve import deploys
 from webhook.rules.applies_to import KUBERAY
+from webhook.rules.consistency.listeners import runs_only_ray
 from webhook.rules.rule import ERROR, Problem, Problems, cluster_rule
 
 
@@ -45,4 +51,5 @@ def dashboard_unreachable(cluster: Cluster) -> Problems:
         real = listening_ports(head).get("dashboard-port")
         if real and real != port.get("port") and "targetPort" not in port:
             message = f"leads KubeRay to port {port.get('port')}, but the dashboard is on {real}"
-            yield Problem(path, message, certain=certain)
+            is_alone = runs_only_ray(head) or OTHER_LISTENER
+            yield Problem(path, message, certain=certain and is_alone)

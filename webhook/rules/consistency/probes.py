@@ -21,6 +21,7 @@ from webhook.ray.start.listening import (
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Group
 from webhook.ray.workload.serve import DEFAULT_PORT, grpc_port, http_port, serve_config
+from webhook.rules.consistency.listeners import runs_only_ray
 from webhook.rules.rule import ERROR, Problem, Problems, ray_rule
 
 _PROBES = ("startupProbe", "readinessProbe", "livenessProbe")
@@ -60,18 +61,7 @@ class _Target(NamedTuple):
 def probe_cannot_pass(group: Group) -> Problems:
     if not start_call(group).complete or completed_spec(group).get("hostNetwork"):
         return
-    operator = group.cluster.settings.kuberay
-    # Anything else in the pod may listen on any port.
-    is_alone = len(completed_spec(group)["containers"]) == 1 and not (
-        group.has_own_command
-        or (
-            operator.head_sidecar_containers
-            if group.is_head
-            else operator.worker_sidecar_containers
-        )
-        or dig(group.container, "lifecycle", "postStart")
-        or any("restartPolicy" in each for each in completed_spec(group).get("initContainers", ()))
-    )
+    is_alone = runs_only_ray(group)
     for field in filter(group.container.__contains__, _PROBES):
         port = _action(group.container[field]).get("port")
         if isinstance(port, str) and not _number(port, group):

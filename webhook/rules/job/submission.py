@@ -5,7 +5,7 @@ import re
 from functools import partial
 from typing import Any
 
-from webhook.base.doubt import Doubt
+from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import dig
 from webhook.base.wording import shown
 from webhook.ray.pods.submitter import (
@@ -26,6 +26,9 @@ _BY_COMMAND = ("K8sJobMode", "SidecarMode")
 # A version with a pre-release suffix, such as 2.52.0-gpu, satisfies no plain constraint.
 _RELEASE = re.compile(r"v?([0-9]{1,9})(?:\.([0-9]{1,9})(?:\.[0-9]{1,9})?)?(?:\+[-.0-9A-Za-z]+)?")
 _IN_BASH = kuberay_from(1, 3, "an entrypoint that is not valid bash")
+_QUOTES_RESOURCES = kuberay_from(1, 3, "a line break in entrypointResources")
+_ALWAYS_BUILDS_COMMAND = kuberay_from(1, 5, "`metadata` beside a submitter's own command")
+_BY_BASH = Doubt("the submitter's shell may fill in a variable")
 _REST = "what-kuberay-appends"
 _BY_A_GATE = Doubt("it depends on the feature gate SidecarSubmitterRestart")
 _ON_THE_CLUSTER = "Wrap it in sh -c '...', or use HTTPMode."
@@ -133,6 +136,7 @@ def _one_word(command: Command, *, by_ray: bool) -> Problem | None:
     passing="""kind: RayJob\njob: {runtimeEnvYAML: 'env_vars: {RATE: "3e-4"}'}""",
     when=["runtimeEnvYAML", "entrypointResources", "metadata"],
     applies_to=KUBERAY,
+    cases=(_QUOTES_RESOURCES, _ALWAYS_BUILDS_COMMAND),
 )
 def job_input_invalid(job: Job) -> Problems:
     yield from _runtime_env(job)
@@ -143,7 +147,9 @@ def job_input_invalid(job: Job) -> Problems:
         release = _RELEASE.fullmatch(version)
         if not release or (int(release[1]), int(release[2] or 0)) < (2, 6):
             message = f"needs a rayVersion of 2.6.0 or later, with no suffix, not {shown(version)}"
-            yield Problem((*job.path, "metadata"), message, "Correct or remove rayVersion.")
+            since = None if runs_submit_script(job) else _ALWAYS_BUILDS_COMMAND
+            hint = "Correct or remove rayVersion."
+            yield Problem((*job.path, "metadata"), message, hint, applies_to=since)
 
 
 def _runtime_env(job: Job) -> Problems:
@@ -158,6 +164,8 @@ def _runtime_env(job: Job) -> Problems:
 
 def _resources(text: str, job: Job) -> Problems:
     resources, hint = _from_json(text), """Write it like '{"Custom": 1}'."""
+    certain: Certainty = uses_job_fields(job)
+    since = None
     if not isinstance(resources, dict):
         fault = "is not a JSON mapping"
     elif not all(isinstance(amount, int | float | None) for amount in resources.values()):
@@ -167,9 +175,12 @@ def _resources(text: str, job: Job) -> Problems:
         hint = f"Use entrypointNum{min(built_in).capitalize()}s."
     elif runs_submit_script(job) and "\n" in text:
         fault = "has a line break, which reaches Ray as the two characters `\\n`"
+        since = _QUOTES_RESOURCES
     else:
         return
-    yield Problem((*job.path, "entrypointResources"), fault, hint, uses_job_fields(job))
+    if "$" in text and runs_submit_script(job) and not since:
+        certain = _BY_BASH
+    yield Problem((*job.path, "entrypointResources"), fault, hint, certain, applies_to=since)
 
 
 def _from_json(text: str) -> Any:

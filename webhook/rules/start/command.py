@@ -7,11 +7,12 @@ from webhook.base.doubt import Certainty, Doubt
 from webhook.base.objects import dig
 from webhook.ray.start.call import command_path, start_call
 from webhook.ray.start.command import overwrites_command
-from webhook.ray.start.doubts import OWN_COMMAND
+from webhook.ray.start.doubts import BY_THE_ENTRYPOINT, OWN_COMMAND
 from webhook.ray.start.launch import (
     GENERATED_COMMAND,
     Launch,
     Style,
+    bypasses_entrypoint,
     is_harmless,
     launch_of,
     script_index,
@@ -40,7 +41,6 @@ _MAY_RETURN = Doubt("it may return after all")
 _IN_LIST = ("&&", "||", "|", "|&")
 _MAY_BE_SKIPPED = Doubt("an earlier step decides whether it runs")
 _MAY_START = Doubt("an earlier step may start Ray")
-_BY_THE_IMAGE = Doubt("the image's entrypoint may start Ray")
 
 
 @ray_rule(
@@ -60,9 +60,8 @@ def ray_never_starts(group: Group) -> Problems:
         return
     launch = launch_of(group)
     # A script that we cannot see into, or a hook, may start Ray by itself.
-    certain = group.gets_pods and (
-        not dig(group.container, "lifecycle", "postStart") or OWN_COMMAND
-    )
+    has_no_hook = not dig(group.container, "lifecycle", "postStart") or OWN_COMMAND
+    certain = group.gets_pods and has_no_hook and bypasses_entrypoint(group)
     path = command_path(group)
     detached = in_background(launch.script.commands)
     for index, command in enumerate(launch.before):
@@ -103,7 +102,8 @@ def _never_returns(command: Command) -> bool | None:
         is_long = words[0].isdecimal() and float(words[0]) >= _HOURS
         return True if words[0] in ("infinity", "inf") else False if is_long else None
     if program == "tail" and {"-f", "-F"} & set(words):
-        return "/dev/null" in words
+        ends_with_process = any(word.raw.startswith("--pid") for word in command.argv)
+        return None if ends_with_process else "/dev/null" in words
     is_server = _SERVER.match(f"{program} {' '.join(words)} ") or "http.server" in words
     return False if is_server else None
 
@@ -118,7 +118,7 @@ def _without_start(launch: Launch, group: Group, certain: Certainty) -> Problems
         hint = f'End it with: eval "${GENERATED_COMMAND}"'
         if not launch.before:
             yield Problem(
-                path, "has no command, and KubeRay is told to add none", hint, _BY_THE_IMAGE
+                path, "has no command, and KubeRay is told to add none", hint, BY_THE_ENTRYPOINT
             )
         elif all(map(is_harmless, launch.before)):
             yield Problem(path, "ends without starting Ray", hint, certain)

@@ -9,7 +9,7 @@ from webhook.ray.start.arguments import ParseError, ParseErrorKind, takes_json
 from webhook.ray.start.call import command_path, source_path, start_call
 from webhook.ray.start.doubts import UNKNOWN_RAY
 from webhook.ray.start.images import format_version
-from webhook.ray.start.launch import GENERATED_COMMAND, Style, launch_of
+from webhook.ray.start.launch import GENERATED_COMMAND, Style, bypasses_entrypoint, launch_of
 from webhook.ray.start.options import is_settled, option_in_any_release, options_of
 from webhook.ray.start.runtime import runtime_of, surely_fails
 from webhook.ray.views import Group
@@ -153,7 +153,8 @@ def start_quoting(group: Group) -> Problems:
     style, faults = launch_of(group).style, start_call(group).faults
     if style is Style.UNSPLIT:
         message = "takes the whole generated command for the name of a program"
-        yield Problem(command_path(group), message, _EVAL, group.gets_pods)
+        certain = group.gets_pods and bypasses_entrypoint(group)
+        yield Problem(command_path(group), message, _EVAL, certain)
     # One slip in quoting makes several stray words; the first says it all.
     by_source = {fault.source: fault for fault in reversed(faults) if _is_misquoted(fault)}
     for source, fault in by_source.items():

@@ -153,6 +153,7 @@ def _model(model: Section, version: Version) -> Problems:
             yield from check(Section(key, (*path, key), inner), version)
     if not fields.get("server_cls"):
         yield from _quoted_sizes(model)
+        yield from _replicas_per_node(model)
     has_metrics = fields.get("log_engine_metrics", version >= _METRICS_BY_DEFAULT_SINCE) is True
     is_off = dig(fields, "engine_kwargs", "disable_log_stats")
     if has_metrics and is_off and version >= _STATS_CHECKED_SINCE:
@@ -206,12 +207,18 @@ def _placement_group(section: Section, version: Version) -> Problems:
         yield Problem(path, f"needs {' or '.join(ways)}", "Add it, or remove the mapping.")
 
 
+def _replicas_per_node(model: Section) -> Problems:
+    """A replica with a TPU topology makes its own placement group, of which Serve knows nothing."""
+    place = ("deployment_config", "max_replicas_per_node")
+    has_topology = dig(model.fields, "accelerator_config", "topology")
+    if dig(model.fields, *place) is not None and not has_topology:
+        message = "cannot be combined with the placement group that each replica of a model has"
+        yield Problem((*model.path, *place), message, "Remove it.")
+
+
 def _deployment(section: Section, version: Version) -> Problems:
     yield from _keys(section, version)
     yield from replica_count(section)
-    if section.fields.get("max_replicas_per_node") is not None:
-        message = "cannot be combined with the placement group that each replica of a model has"
-        yield Problem((*section.path, "max_replicas_per_node"), message, "Remove it.")
     if dig(section.fields, "autoscaling_config", "max_replicas") == 0:
         place = (*section.path, "autoscaling_config", "max_replicas")
         yield Problem(place, "is 0, but must be above 0", "To scale to zero, set min_replicas: 0.")
