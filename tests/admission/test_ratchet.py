@@ -116,3 +116,19 @@ def test_a_fault_is_the_same_however_it_is_worded():
     old = manifest(worker={"minReplicas": 5, "maxReplicas": 3})
     _, found = admit(with_value(old, (*GROUP, "maxReplicas"), 4), old)
     assert [(each.rule, each.severity) for each in found] == [("replica-bounds", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "is_denied"),
+    [
+        ("RayCluster", {}, False),
+        ("RayJob", {"shutdownAfterJobFinishes": True}, False),
+        ("RayJob", {}, True),
+    ],
+)
+def test_a_suspension_that_the_api_server_does_not_send_us_passes(kind, spec, is_denied):
+    rule = {"name": "runs", "expression": "!has(object.spec.suspend)", "message": "is suspended"}
+    settings = settings_of({"custom": [rule]})
+    old = admit(manifest(kind=kind, spec=spec), None, settings)[0]
+    _, found = admit(with_value(old, ("spec", "suspend"), True), old, settings)
+    assert [each.is_error for each in found if each.rule == "custom/runs"] == [is_denied]

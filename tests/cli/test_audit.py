@@ -8,12 +8,17 @@ def policy_file(write, name, **spec):
     return write(name, {"apiVersion": "raygate.io/v1alpha1", "kind": "Policy", "spec": spec})
 
 
-def resources(write):
+def child(**example):
     owner = {"apiVersion": "ray.io/v1", "kind": "RayJob", "name": "big", "uid": "1"}
+    metadata = {"name": "big-x", "namespace": "a", "ownerReferences": [owner]}
+    return manifest(metadata=metadata, **example)
+
+
+def resources(write):
     return write(
         "all.yaml",
         manifest(kind="RayJob", metadata={"name": "big", "namespace": "a"}, worker={"replicas": 3}),
-        manifest(metadata={"name": "big-x", "ownerReferences": [owner]}, worker={"replicas": 3}),
+        child(worker={"replicas": 3}),
         manifest(metadata={"name": "own", "namespace": "b"}, headContainer={"image": "mine:1"}),
     )
 
@@ -86,3 +91,36 @@ def test_it_says_when_a_namespaces_labels_would_matter_and_takes_them(write):
     unknown, given = raygate(*command), raygate(*command, "--namespace-labels=tier=dev")
     assert (unknown.exit_code, "--namespace-labels" in unknown.stderr) == (0, True)
     assert (given.exit_code, given.stderr) == (1, "")
+
+
+def test_a_child_is_judged_by_itself_if_its_owner_is_gone_or_kuberay_cannot_decode_it(write):
+    owner = manifest(kind="RayJob", metadata={"name": "big", "namespace": "a", "uid": "1"})
+    another = manifest(kind="RayJob", metadata={"name": "big", "namespace": "a", "uid": "2"})
+    faulty, undecodable = child(worker={"numOfHosts": -1}), child(worker={"maxReplicas": 2**40})
+    assert breaches(write("a.yaml", faulty, owner)) == []
+    assert breaches(write("a.yaml", faulty, another)) == [("num-of-hosts", "")]
+    assert breaches(write("a.yaml", undecodable, owner)) == [("undecodable-value", "")]
+
+
+def test_one_limit_in_place_of_another_on_the_same_field_is_a_new_breach(write):
+    cluster = write("a.yaml", manifest(worker={"replicas": 3}))
+    old = policy_file(write, "old.yaml", limits={"resources": {"cpu": "1"}})
+    new = policy_file(write, "new.yaml", limits={"maxPods": 3})
+    found = breaches(cluster, "--policy", new, "--against", old)
+    assert found == [("limit-exceeded", "lifted"), ("limit-exceeded", "new")]
+
+
+def test_a_scheduling_record_counts_only_in_an_object_that_was_stored(write):
+    policy = policy_file(write, "p.yaml", scheduler={"default": "volcano", "allowed": ["volcano"]})
+    copied = {"annotations": {"raygate.io/scheduling": '{"scheduler":"default"}'}}
+    assert breaches(write("a.yaml", manifest(metadata=copied)), "--policy", policy) == []
+    stored = write("a.yaml", manifest(metadata=copied | {"uid": "1"}))
+    assert breaches(stored, "--policy", policy) == [("scheduler-not-allowed", "")]
+
+
+def test_files_are_judged_under_the_policy_that_check_would_use(write):
+    cluster = write("a.yaml", manifest(worker={"replicas": 3}))
+    strict = policy_file(write, "strict.yaml", limits={"maxPods": 3})
+    write(".raygate.yaml", {"policy": strict, "format": "sarif"})
+    assert raygate("audit", cluster).exit_code == raygate("check", cluster).exit_code == 1
+    assert breaches(cluster, "--policy", policy_file(write, "lax.yaml")) == []

@@ -124,3 +124,13 @@ def test_every_file_counts_from_flags_and_from_the_config(tmp_path, monkeypatch)
     (tmp_path / ".raygate.yaml").write_text("policy: [a.yaml, b.yaml]\n")
     assert broken() == {"limit-exceeded", "image-not-allowed"}
     assert broken("--policy=a.yaml") == {"limit-exceeded"}
+
+
+def test_check_refuses_a_second_policy_in_a_file_as_the_loader_does(write):
+    document = {"apiVersion": "raygate.io/v1beta1", "kind": "Policy", "spec": {}}
+    both = write("both.yaml", document, dict(document, spec={"mode": "warn"}))
+    checked, loaded = raygate("check", both), raygate("policy", "--policy", both)
+    assert (checked.exit_code, loaded.exit_code) == (1, 2)
+    for said in (checked.stdout, loaded.stderr):
+        assert "both.yaml:5" in said
+        assert "this is a second Policy" in said

@@ -62,11 +62,12 @@ def dry_run(request: Request, source: Source | None = None, rules: RuleSet | Non
 def audit(request: Request) -> list[Finding]:
     """The errors that would deny the object if it were created now, whatever the mode.
 
-    A RayCluster keeps the scheduling that raygate has recorded for it. One without a record, such
-    as one created in audit mode, gets the scheduling and the defaults of the policy.
+    A stored RayCluster keeps the scheduling that raygate has recorded for it. Any other, such as
+    one created in audit mode, gets the scheduling and the defaults of the policy.
     """
     enforcing = replace(request.settings, mode="enforce")
-    result = dry_run(request._replace(settings=enforcing, stored=_has_record(request.obj)))
+    is_decided = _has_record(request.obj) and bool(dig(request.obj, "metadata", "uid"))
+    result = dry_run(request._replace(settings=enforcing, stored=is_decided))
     return [each for each in result.findings if each.is_error]
 
 

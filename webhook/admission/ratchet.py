@@ -43,10 +43,10 @@ def ratchet(findings: list[Finding], of_old: Callable[[], list[Finding]]) -> lis
 
 
 def is_routine(old: Resource, new: Resource) -> bool:
-    """Whether an update only changes finalizers and the like, or scales as an autoscaler may."""
+    """Whether an update only changes finalizers and the like, suspends, or autoscales."""
     if (old.labels, old.annotations) != (new.labels, new.annotations):
         return False
-    specs = [old.spec, new.spec]
+    specs = [old.spec | {"suspend": True} if _is_safely_suspended(new) else old.spec, new.spec]
     if old.cluster and new.cluster and new.cluster.autoscaling and not new.cluster.embedded:
         for before, after in zip(old.cluster.workers, new.cluster.workers, strict=False):
             in_range = after.min_replicas <= after.replicas <= after.max_replicas
@@ -54,6 +54,13 @@ def is_routine(old: Resource, new: Resource) -> bool:
                 return False
         specs = [_without_scale(spec) for spec in specs]
     return not differs({"spec": specs[0]}, {"spec": specs[1]}, new.kind, "spec")
+
+
+def _is_safely_suspended(resource: Resource) -> bool:
+    """As in the chart's `matchConditions`. KubeRay fails any other RayJob that is suspended."""
+    spec = resource.spec
+    cleans_up = spec.get("shutdownAfterJobFinishes") is True and "clusterSelector" not in spec
+    return spec.get("suspend") is True and (resource.kind != "RayJob" or cleans_up)
 
 
 def _without_scale(spec: Obj) -> Obj:

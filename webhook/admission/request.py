@@ -30,7 +30,7 @@ class Request(NamedTuple):
     pods: Sequence[RunningPod] | None = None
     """A RayCluster's own, if they were listed. `mutate` notes those that are left running."""
     normal: Obj | None = None
-    """`obj` in normal form, if it has no faults. Most of it survives `mutate` untouched."""
+    """`obj` in normal form, if it has no faults. Reading it only once saves `check` a tenth."""
 
     def normalise(self, obj: Obj) -> tuple[Obj, list[SchemaFault]]:
         release = self.settings.kuberay.release

@@ -71,7 +71,7 @@ def _with_exceptions(error: Finding, problem: Problem, resource: Resource) -> Fi
 
 
 def _beyond(ceiling: Limits | None, problem: Problem, resource: Resource) -> Problem | None:
-    """A breach of the ceiling, or the same breach if the ceiling does not raise its limit."""
+    """The breach that remains under an exception's `limits`. None if the exception covers it."""
     if ceiling is None or problem.breach is None:
         return None
 

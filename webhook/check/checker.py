@@ -16,7 +16,7 @@ from webhook.base.redaction import without_values
 from webhook.check.report import Verdict, locate
 from webhook.check.safe_edits import with_safe_edits
 from webhook.policy import Policy, Settings
-from webhook.policyfile.loader import parse_document
+from webhook.policyfile.loader import SECOND_POLICY, parse_document
 from webhook.ray.views import API_GROUP
 from webhook.rules.catalogue import BUILT_IN
 from webhook.rules.findings import as_finding
@@ -106,10 +106,7 @@ class Checker:
             settings,
             crd=self._crds.get(key.kind),
         )
-        old_document = old.document if old else None
-        is_filled = manifest.file.deployment.fills_variables
-        source = admission.Source(manifest.document, old_document, manifest.is_template, is_filled)
-        return admission.dry_run(request, source)
+        return admission.dry_run(request, source_of(manifest, old))
 
     def _key(self, manifest: Manifest) -> ResourceKey:
         kind, name = meant_kind(manifest.obj) or "", manifest.text("metadata", "name")
@@ -136,17 +133,31 @@ class Checker:
         return candidates
 
 
-def check_policy(manifest: Manifest, in_force: Policy | None = None) -> Verdict:
-    """The file may be one of several, and name the custom rules of the policy `in_force`."""
+def check_policy(
+    manifest: Manifest, in_force: Policy | None = None, *, follows_another: bool = False
+) -> Verdict:
+    """The file may be one of several, and name the custom rules of the policy `in_force`.
+
+    `follows_another` says that an earlier document of the same file is a Policy too.
+    """
     everywhere = in_force.every_settings if in_force else ()
     custom = [rule.full_name for each in everywhere for rule in each.custom]
     policy, faults = parse_document(manifest.document, custom)
     subject = PolicyDocument(faults)
     if policy:
         subject = PolicyDocument(list(example_faults(policy)), policy.notices)
+    # Only the ConfigMaps of several clusters have a reason to share a file.
+    if follows_another and manifest.holder is None:
+        subject = subject._replace(faults=[((), SECOND_POLICY), *subject.faults])
     findings = [as_finding(*each, manifest.obj) for each in BUILT_IN.run(policy_rule, subject)]
     name = manifest.text("metadata", "name")
     return Verdict(manifest.file.origin, "Policy", "", name, locate(manifest, findings))
+
+
+def source_of(manifest: Manifest, old: Manifest | None = None) -> admission.Source:
+    is_filled = manifest.file.deployment.fills_variables
+    old_document = old.document if old else None
+    return admission.Source(manifest.document, old_document, manifest.is_template, is_filled)
 
 
 def as_sent(manifest: Manifest, namespace: str) -> Obj:
@@ -165,7 +176,7 @@ def _closest(new: Manifest, candidates: list[Manifest]) -> Manifest | None:
 
 
 def _closeness(new: Manifest, old: Manifest) -> tuple[int, int]:
-    """Paths are closer the longer their common end is, and then the less comes before it."""
+    """A sort key: how many trailing parts the two paths share. The shorter new path wins a tie."""
     shared = len(list(takewhile(bool, _matching_path_parts(new, old))))
     return shared, -len(_path_parts(new)) if shared else 0
 
@@ -177,6 +188,6 @@ def _matching_path_parts(*manifests: Manifest) -> list[bool]:
 
 
 def _path_parts(manifest: Manifest) -> tuple[str, ...]:
-    """The label of a release ends with the path that leads to it."""
+    """The path of the manifest's file or, if a build made it, that of the build."""
     origin = manifest.file.origin
     return PurePath(origin.build.rpartition(" in ")[2] or origin.name).parts

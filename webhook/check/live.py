@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from webhook import admission
-from webhook.check.checker import Checked, as_sent
+from webhook.check.checker import Checked, as_sent, source_of
 from webhook.check.report import Report, Verdict, locate, without_repeats
 from webhook.check.run import CheckRun
 from webhook.diagnosis.preflight import preflight
@@ -56,7 +56,7 @@ def _as_update(reader: Reader, checked: Checked) -> Planned:
         return Planned(checked, None)
     applied = after_apply(stored, as_sent(manifest, verdict.namespace))
     request = result.request._replace(obj=applied, old=stored)
-    result = admission.dry_run(request, admission.Source(manifest.document))
+    result = admission.dry_run(request, source_of(manifest))
     verdict = verdict._replace(findings=locate(manifest, result.findings))
     running = running_clusters(reader, stored, request.settings)
     return Planned(Checked(manifest, result, verdict), running)

@@ -15,7 +15,7 @@ from webhook.policyfile.custom import rules_for
 from webhook.policyfile.loader import is_policy
 from webhook.rules.offline.source_document import meant_kind
 from webhook.rules.offline.unfilled import unfilled_in, unfilled_variable
-from webhook.sources.files import Unreadable
+from webhook.sources.files import STDIN_NAME, Unreadable
 from webhook.sources.inputs import InputFile, InputPaths, entries_of
 from webhook.sources.manifests import Manifest
 from webhook.sources.parallel import parallel_map
@@ -24,7 +24,7 @@ from webhook.sources.walk import Skipped
 T = TypeVar("T")
 
 
-class Progress(Protocol):
+class ProgressBar(Protocol):
     def __call__(self, items: Iterable[T], length: int, label: str) -> Iterator[T]: ...
 
 
@@ -58,7 +58,7 @@ class CheckRun:
     inputs: InputPaths
     unreadable: list[Unreadable]
     """What went wrong before any manifest was judged."""
-    progress: Progress
+    progress: ProgressBar
     fixed: int = 0
 
     def report(self) -> Report:
@@ -111,7 +111,7 @@ class CheckRun:
 
 
 def labels_note(policy: Policy, unlabelled: Iterable[str]) -> Iterator[str]:
-    """Of the namespaces whose labels are unknown, names those for which that matters."""
+    """A note on the namespaces whose labels are unknown and could change their settings."""
     wanted = {
         name: keys for name in sorted(unlabelled) if (keys := _labels_that_matter(policy, name))
     }
@@ -172,7 +172,9 @@ def _check_file(checker: Checker, keeps: bool, source: InputFile) -> FileResult:
             result.resources.append(checked.verdict)
             result.checked += [checked] * keeps
         elif is_policy(entry.obj):
-            result.policies.append(check_policy(entry, checker.policy))
+            # Standard input may be several files in a row.
+            follows = bool(result.policies) and entry.file.name != STDIN_NAME
+            result.policies.append(check_policy(entry, checker.policy, follows_another=follows))
         else:
             result.skipped += not entry.holds_others
             result.others += [entry] * (keeps and isinstance(entry.document.value, dict))

@@ -13,6 +13,8 @@ from webhook.rules.catalogue import BUILT_IN
 from webhook.yamlreader import Document, YamlError, decode, read_objects
 from webhook.yamlreader.strings import documents_in
 
+SECOND_POLICY = "this is a second Policy; give each a file and a --policy of its own"
+
 _HOLDS_POLICY = re.compile(r"""apiVersion"?: *["']?raygate\.io/""")
 _NO_POLICY = "no document here has `apiVersion: raygate.io/v1beta1` and `kind: Policy`"
 
@@ -67,8 +69,7 @@ def policy_document(data: bytes, name: str) -> Document:
         raise PolicyFileError(name, [(1, _NO_POLICY)])
     document, *others = documents
     if others:
-        cause = "this is a second Policy; give each a file and a --policy of its own"
-        raise PolicyFileError(name, [(others[0].line, cause)])
+        raise PolicyFileError(name, [(others[0].line, SECOND_POLICY)])
     return document
 
 

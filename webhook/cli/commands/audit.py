@@ -14,6 +14,7 @@ from webhook.check.cluster_facts import ClusterFacts
 from webhook.check.run import labels_note
 from webhook.cli.audit_output import as_json, as_text
 from webhook.cli.cluster_options import ClusterAccess, cluster_options
+from webhook.cli.config import use_config
 from webhook.cli.formats.json import dump
 from webhook.cli.options import kuberay_version_option, namespace_labels_option, policy_options
 from webhook.cli.policy_file import read_policy
@@ -25,9 +26,18 @@ from webhook.rules.offline.source_document import meant_kind
 from webhook.sources.files import Unreadable
 from webhook.sources.inputs import gather
 
+_FROM_CONFIG = "policy_files batch_scheduler kuberay_version namespace namespace_labels".split()
+
+
+def _configure(context: click.Context, _: click.Parameter, paths: Sequence[str]) -> Sequence[str]:
+    """Files are judged as `check` judges them. A cluster has a policy of its own."""
+    if paths:
+        use_config(context, None, _FROM_CONFIG)
+    return paths
+
 
 @click.command()
-@click.argument("paths", metavar="[PATH...]", nargs=-1)
+@click.argument("paths", metavar="[PATH...]", nargs=-1, is_eager=True, callback=_configure)
 @policy_options
 @kuberay_version_option
 @namespace_labels_option
