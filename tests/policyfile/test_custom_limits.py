@@ -7,7 +7,7 @@ import pytest
 from tests.policyfile.test_custom import said
 from tests.support.builders import manifest
 from webhook.policyfile.custom import rules
-from webhook.policyfile.custom.cel import Scope
+from webhook.policyfile.custom.cel import CelScope
 from webhook.policyfile.custom.cel.functions import _OVERLOADS
 from webhook.policyfile.custom.cel.operators import OPERATORS
 from webhook.policyfile.custom.expression import answer, compile_expression
@@ -25,7 +25,7 @@ def groups(count):
 @pytest.fixture
 def scopes(monkeypatch):
     made = []
-    monkeypatch.setattr(rules, "Scope", lambda *given: made.append(Scope(*given)) or made[-1])
+    monkeypatch.setattr(rules, "CelScope", lambda *given: made.append(CelScope(*given)) or made[-1])
     return made
 
 
@@ -96,7 +96,7 @@ def test_memory_is_paid_for_before_it_is_taken(value):
     program = compile_expression(f"[{value}].size() == 1".replace("o.", "object."), False)
     tracemalloc.start()
     try:
-        result = answer(program, Scope({"object": data}, STEPS))
+        result = answer(program, CelScope({"object": data}, STEPS))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -109,7 +109,7 @@ def test_a_value_that_is_nested_deeply_is_a_finding():
     for _ in range(1000):
         deep = [deep]
     program = compile_expression("object == object", False)
-    assert answer(program, Scope({"object": deep}, STEPS)) == "a value is nested too deeply"
+    assert answer(program, CelScope({"object": deep}, STEPS)) == "a value is nested too deeply"
 
 
 def calls():
@@ -140,7 +140,7 @@ def test_no_failure_quotes_the_object():
     text = f"({SECRET}"
     data = {"object": {"text": text, "list": [text, 1], "map": {text: text}}}
     results = [
-        answer(compile_expression(f"dyn({each})", False), Scope(data, STEPS)) for each in calls()
+        answer(compile_expression(f"dyn({each})", False), CelScope(data, STEPS)) for each in calls()
     ]
     assert sum(isinstance(each, str) for each in results) > 200
     assert [each for each in results if SECRET in str(each)] == []

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from webhook.server.fairness import ByteBudget, FairQueue, OverBudgetError
+from webhook.server.fairness import ByteBudget, FairQueue, QueueFullError
 from webhook.server.review import MAX_BODY_BYTES, namespace_in
 
 
@@ -36,7 +36,7 @@ def test_the_room_is_bounded_for_each_namespace_and_in_all_and_is_given_back():
                 fill(namespaces[1:])
 
     for too_many in ("aa", "abcde"):
-        with pytest.raises(OverBudgetError):
+        with pytest.raises(QueueFullError):
             fill(too_many)
         fill("abcd")
 

@@ -40,7 +40,7 @@ def try_out(reader: Reader, resource: Resource, *, has_errors: bool = False) -> 
     known |= {_NOT_FOUND} if may_be_new else set()
     for each in planned:
         reader.progress(f"Trying {each.title} of {resource.name}")
-        answer = dry_run(reader, _trial_pod(reader, resource, each))
+        answer = try_create(reader, _trial_pod(reader, resource, each))
         if answer and answer.get("code") not in known:
             answers[each.path] = answer
     if planned:
@@ -63,7 +63,7 @@ def _second_cluster(reader: Reader, stored: Obj, resource: Resource) -> Counts:
     return second_cluster(old, new, running_clusters(reader, stored, resource.settings))
 
 
-def dry_run(reader: Reader, obj: Obj) -> Obj | None:
+def try_create(reader: Reader, obj: Obj) -> Obj | None:
     """The object as it would be stored, or a Status; None if the user may not ask."""
     try:
         return reader.client.create(obj, dry_run=True)

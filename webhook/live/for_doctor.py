@@ -8,7 +8,7 @@ from webhook.diagnosis.doctor.installation import Installation
 from webhook.diagnosis.doctor.schedulers import named_schedulers
 from webhook.diagnosis.installed import NAME, InstalledRaygate
 from webhook.k8s.kinds import LEASE, MUTATING_WEBHOOKS, SECRET
-from webhook.live.dry_run import dry_run
+from webhook.live.dry_run import try_create
 from webhook.live.for_rules import read_scheduler
 from webhook.live.installed import find_operators, ray_crds
 from webhook.live.reader import Reader
@@ -26,7 +26,7 @@ def read_installation(
         operators = [each for each in operators if each.namespace == operator_namespace]
     metadata = {"generateName": "raygate-doctor-", "namespace": reader.namespace}
     reader.progress("Trying a RayCluster")
-    probe = dry_run(reader, example_from({}).manifest | {"metadata": metadata})
+    probe = try_create(reader, example_from({}).manifest | {"metadata": metadata})
     certificate = _certificate(reader, installed)
     installation = Installation(
         reader.snapshot, datetime.now(UTC), installed, operators, certificate, probe

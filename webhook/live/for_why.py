@@ -163,8 +163,10 @@ def _read_related(reader: Reader, evidence: Evidence) -> None:
 
 
 def _may_lie_in_surroundings(evidence: Evidence) -> bool:
-    """The rules of `--live` cost dry runs and a list of all nodes, and foretell only why a pod
-    would not start."""
+    """Whether the rules of `--live` are worth running: they only say why a pod cannot start.
+
+    They cost dry runs and a list of all nodes.
+    """
     first = causes_of(evidence)[0].name
     if evidence.has_ended or first in ("deleting", "suspended", "elsewhere", "rule-broken"):
         return False

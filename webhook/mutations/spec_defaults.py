@@ -38,7 +38,7 @@ _ZERO_IS_UNSET = ("ttlSecondsAfterFinished", "backoffLimit")
 
 
 def may_write(obj: Obj, old: Obj | None, settings: Settings) -> bool:
-    """A quick test, so that a policy with none of this costs a review nothing."""
+    """Whether any default could be written into this object's spec. It is cheap to ask."""
     defaults = settings.defaults
     if settings.kueue.queue.default or (defaults.job and obj.get("kind") != "RayCluster"):
         return True

@@ -30,7 +30,7 @@ class FairQueue:
             yield
 
 
-class OverBudgetError(Exception):
+class QueueFullError(Exception):
     """Too many bytes are waiting for a turn."""
 
 
@@ -50,7 +50,7 @@ class ByteBudget:
             self._held[namespace] += size - taken
             taken = size
             if self._held[namespace] > _NAMESPACE_ROOM or self._held.total() > _TOTAL_ROOM:
-                raise OverBudgetError
+                raise QueueFullError
 
         try:
             yield grow_to

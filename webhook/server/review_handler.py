@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from webhook.kube.errors import ApiError
 from webhook.server import metrics, replies
-from webhook.server.fairness import LARGE_BYTES, ByteBudget, FairQueue, OverBudgetError
+from webhook.server.fairness import LARGE_BYTES, ByteBudget, FairQueue, QueueFullError
 from webhook.server.review import (
     MAX_BODY_BYTES,
     MalformedReviewError,
@@ -51,7 +51,7 @@ class ReviewHandler:
                 outcome, response = _failure(Outcome.MALFORMED, error.status, str(error))
             except (ClientDisconnect, TimeoutError):
                 outcome, response = _failure(Outcome.MALFORMED, 408, "the body never ended")
-            except OverBudgetError:
+            except QueueFullError:
                 # The API server then keeps the review, and sends it again until its time is up.
                 outcome, response = _failure(Outcome.DEFERRED, 429, "too many large reviews wait")
                 response.headers["Retry-After"] = "1"

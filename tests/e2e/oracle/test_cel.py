@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.eventually import eventually
-from webhook.policyfile.custom.cel import EvaluationError, Scope
+from webhook.policyfile.custom.cel import CelScope, EvaluationError
 from webhook.policyfile.custom.expression import MOST_STEPS, answer, compile_expression
 from webhook.sandbox.control_plane import RequestError
 
@@ -152,7 +152,7 @@ def kubernetes_says(control_plane):
 
 
 def raygate_says(expression, spec):
-    scope = Scope({"object": {"spec": spec}}, MOST_STEPS)
+    scope = CelScope({"object": {"spec": spec}}, MOST_STEPS)
     result = answer(compile_expression(expression, False), scope)
     return result if isinstance(result, bool) else None
 
@@ -171,7 +171,7 @@ def test_a_function_of_many_texts(kubernetes_says, function):
     cases, refused = [], []
     for text in FUNCTIONS[function]:
         try:
-            cases.append({"x": text, "result": program.run(Scope({"object": text}, MOST_STEPS))})
+            cases.append({"x": text, "result": program.run(CelScope({"object": text}, MOST_STEPS))})
         except EvaluationError:
             refused.append(text)
     assert kubernetes_says(for_all(function), {"cases": cases}), [

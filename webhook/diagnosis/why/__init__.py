@@ -56,6 +56,6 @@ def _in_ray(evidence: Evidence) -> Iterator[Cause]:
 
 
 def _is_said(predicted: Cause, seen: list[Cause]) -> bool:
-    """What has been seen to happen says more than a rule that predicts the same."""
+    """Whether an observed cause already says what a rule predicts."""
     message = predicted.summary.partition(": ")[2]
     return any(it.name == predicted.name or message in it.summary for it in seen)

@@ -127,7 +127,10 @@ def _is_refusal(message: str) -> bool:
 
 
 def _operator_failed(evidence: Evidence) -> Iterator[Cause]:
-    """At something else than making an object. A fault in a pod can cause these too."""
+    """Failures that KubeRay reports, other than an object that the API server refused.
+
+    A fault in a pod can cause these too.
+    """
     said: list[tuple[str, list[Obj]]] = []
     # Until KubeRay 1.3 a RayService's status names the step, and an Event of that name the error.
     if (stage := evidence.status.get("serviceStatus", "")).startswith("FailedTo"):

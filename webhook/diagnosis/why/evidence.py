@@ -48,7 +48,7 @@ class Rank(IntEnum):
     """A worker's readiness, which includes that of Serve's proxy."""
 
 
-class Change(NamedTuple):
+class SuggestedEdit(NamedTuple):
     path: FieldPath
     value: Any
 
@@ -64,7 +64,7 @@ class Cause(NamedTuple):
     rank: Rank = Rank.FIRST
     final: bool = False
     """Whether it stays until someone edits or recreates the resource, so that waiting is no use."""
-    changes: tuple[Change, ...] = ()
+    changes: tuple[SuggestedEdit, ...] = ()
 
 
 class LiveFinding(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from webhook.base.paths import FieldPath, render_path
 from webhook.base.wording import closest, count
-from webhook.diagnosis.why.evidence import Change, Evidence
+from webhook.diagnosis.why.evidence import Evidence, SuggestedEdit
 from webhook.diagnosis.why.node_labels import ACCELERATOR, NODE_GROUP, TPU_PREFIX
 from webhook.diagnosis.why.supply import HEAD_NODE, LABEL, NODE, Supply, pinned_node, selector_in
 from webhook.k8s.quantity import UNIT, format_quantity
@@ -29,7 +29,7 @@ _OF_A_DEVICE = ("accelerator_type:", f"{LABEL}{ACCELERATOR}=", f"{LABEL}{TPU_PRE
 class Remedy(NamedTuple):
     shortfall: str
     step: str
-    changes: tuple[Change, ...] = ()
+    changes: tuple[SuggestedEdit, ...] = ()
 
 
 def spell_demand(supply: Supply) -> str:
@@ -68,7 +68,7 @@ def _title(group: Group) -> str:
 
 def _more_pods(evidence: Evidence, supply: Supply, pods: dict[Group, int]) -> Remedy:
     limit = "maxReplicas" if supply.cluster.autoscaling else "replicas"
-    shortfalls, changes = [], list[Change]()
+    shortfalls, changes = [], list[SuggestedEdit]()
     for group, needed in pods.items():
         replicas = ceil(needed / max(1, group.num_of_hosts))
         now = {"replicas": group.desired_replicas, "maxReplicas": group.max_replicas}
@@ -189,7 +189,7 @@ def _command_edits(group: Group, wanted: Amounts) -> dict[str, str]:
     return edits
 
 
-def _resource_changes(evidence: Evidence, group: Group, wanted: Amounts) -> list[Change]:
+def _resource_changes(evidence: Evidence, group: Group, wanted: Amounts) -> list[SuggestedEdit]:
     """The changes that give the group these resources, each in the field that now decides it."""
     fields: dict[FieldPath, Any] = {}
     # KubeRay passes neither of these to a `ray start` that the author wrote out.
@@ -240,8 +240,8 @@ def _is_embedded(evidence: Evidence) -> bool:
     return bool(cluster and cluster.embedded and cluster.is_created)
 
 
-def _change(evidence: Evidence, group: Group, field: FieldPath, value: Any) -> Change:
-    return Change(_path(evidence, group, field), value)
+def _change(evidence: Evidence, group: Group, field: FieldPath, value: Any) -> SuggestedEdit:
+    return SuggestedEdit(_path(evidence, group, field), value)
 
 
 def _path(evidence: Evidence, group: Group, field: FieldPath) -> FieldPath:
@@ -258,7 +258,7 @@ def _how_pods_change(evidence: Evidence, group: Group) -> str:
     return " Then create the job again." * bool(evidence.resource.job)
 
 
-def _step(changes: list[Change], then: str, in_command: str = "") -> str:
+def _step(changes: list[SuggestedEdit], then: str, in_command: str = "") -> str:
     edits = " and ".join(f"{render_path(path)} to {_as_yaml(value)}" for path, value in changes)
     todo = " ".join(filter(None, (f"Set {edits}." * bool(changes), in_command)))
     return f"{todo}{then} {_ASK_FOR_LESS}" if todo else "Change what the code selects."

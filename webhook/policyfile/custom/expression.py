@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 from webhook.policyfile.custom.cel import (
+    CelScope,
     EvaluationError,
     ExpressionError,
     OverBudgetError,
     Program,
-    Scope,
     compile_program,
 )
 
@@ -44,7 +44,7 @@ def compile_expression(text: str, for_group: bool) -> Program:
         raise
 
 
-def answer(program: Program, scope: Scope) -> bool | str:
+def answer(program: Program, scope: CelScope) -> bool | str:
     """Whether it holds, or why it has no answer."""
     try:
         return program.holds(scope)

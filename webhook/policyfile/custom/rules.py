@@ -5,7 +5,7 @@ import yaml
 from webhook.base.findings import Severity
 from webhook.base.paths import FieldPath, parse_path
 from webhook.policy.model import CustomRule
-from webhook.policyfile.custom.cel import Scope
+from webhook.policyfile.custom.cel import CelScope
 from webhook.policyfile.custom.expression import MOST_STEPS, answer, compile_expression
 from webhook.policyfile.custom.variables import group_variable, resource_variables
 from webhook.ray.views import CLUSTER_PATHS, Resource
@@ -32,7 +32,7 @@ def compile_rule(written: CustomRule) -> Rule:
         if resource.kind not in kinds or (needs_cluster and not cluster):
             return
         # The groups share one budget, so that no rule's time grows with the square of their number.
-        scope = Scope(resource_variables(resource), MOST_STEPS)
+        scope = CelScope(resource_variables(resource), MOST_STEPS)
         if for_group and cluster:
             for group in cluster.groups:
                 scope.values["group"] = group_variable(group)

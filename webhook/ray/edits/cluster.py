@@ -8,8 +8,8 @@ from webhook.ray.edits.effects import (
     ONLY_METADATA,
     RESUMES,
     Change,
+    EditEffect,
     Effect,
-    Outcome,
     Rollout,
 )
 from webhook.ray.edits.fields import ADDED, MOVED, REMOVED, Edit, cluster_edits, metadata_edits
@@ -18,44 +18,44 @@ from webhook.ray.pods.restart import recreates
 from webhook.ray.views import Cluster, Group, Resource, labels
 from webhook.ray.views.feature_gates import feature_gate
 
-LOWERED = Outcome(
+LOWERED = EditEffect(
     Effect.IGNORED,
     "is lowered, which by itself removes no worker",
     "Lower maxReplicas and let idle workers go, or name them in scaleStrategy.workersToDelete.",
 )
-STAYS_SUSPENDED = Outcome(
+STAYS_SUSPENDED = EditEffect(
     Effect.IGNORED, "is removed, which leaves the cluster suspended", "Set suspend: false."
 )
 LEAVES_PODS = "Scale the group to 0 first, or delete its pods afterwards."
-_RESTARTS = Outcome(
+_RESTARTS = EditEffect(
     Effect.RESTART,
     "makes every pod start again, the head too, which ends all running work",
     "Apply it when the cluster is idle, or keep the pods with upgradeStrategy.type: None.",
 )
-_WITH_RESTART = Outcome(Effect.RESTART, "takes effect with the restart")
-_SUSPENDS = Outcome(Effect.RESTART, "deletes every pod, until the cluster is resumed")
-_SERVICE_STAYS = Outcome(
+_WITH_RESTART = EditEffect(Effect.RESTART, "takes effect with the restart")
+_SUSPENDS = EditEffect(Effect.RESTART, "deletes every pod, until the cluster is resumed")
+_SERVICE_STAYS = EditEffect(
     Effect.IGNORED,
     "does not change the existing Service",
     "Delete the head Service, and it is made again.",
 )
-_ADDS_INGRESS = Outcome(Effect.IN_PLACE, "adds the Ingress")
-_INGRESS_STAYS = Outcome(
+_ADDS_INGRESS = EditEffect(Effect.IN_PLACE, "adds the Ingress")
+_INGRESS_STAYS = EditEffect(
     Effect.IGNORED, "does not remove the existing Ingress", "Delete the Ingress yourself."
 )
-_NEW_PODS = Outcome(Effect.NEW_PODS_ONLY, "changes only pods that are created from now on")
-_NOTHING = Outcome(Effect.NONE, "changes nothing that runs")
-_SCALES = Outcome(Effect.IN_PLACE, "scales the group")
-_READ_LIVE = Outcome(Effect.IN_PLACE, "is read by the running autoscaler")
-_NO_AUTOSCALER = Outcome(Effect.IGNORED, "has no effect without enableInTreeAutoscaling")
+_NEW_PODS = EditEffect(Effect.NEW_PODS_ONLY, "changes only pods that are created from now on")
+_NOTHING = EditEffect(Effect.NONE, "changes nothing that runs")
+_SCALES = EditEffect(Effect.IN_PLACE, "scales the group")
+_READ_LIVE = EditEffect(Effect.IN_PLACE, "is read by the running autoscaler")
+_NO_AUTOSCALER = EditEffect(Effect.IGNORED, "has no effect without enableInTreeAutoscaling")
 _IN_PLACE = {
-    ADDED: Outcome(Effect.IN_PLACE, "adds a group"),
-    "ingressOptions": Outcome(Effect.IN_PLACE, "updates the Ingress"),
-    "networkPolicy": Outcome(Effect.IN_PLACE, "updates the NetworkPolicies"),
-    "scaleStrategy": Outcome(Effect.IN_PLACE, "deletes the workers that it names"),
-    "managedBy": Outcome(Effect.IN_PLACE, "decides which controller runs it"),
+    ADDED: EditEffect(Effect.IN_PLACE, "adds a group"),
+    "ingressOptions": EditEffect(Effect.IN_PLACE, "updates the Ingress"),
+    "networkPolicy": EditEffect(Effect.IN_PLACE, "updates the NetworkPolicies"),
+    "scaleStrategy": EditEffect(Effect.IN_PLACE, "deletes the workers that it names"),
+    "managedBy": EditEffect(Effect.IN_PLACE, "decides which controller runs it"),
 }
-_TURNS_RECREATE_ON = Outcome(
+_TURNS_RECREATE_ON = EditEffect(
     Effect.IN_PLACE,
     "applies to later edits, and restarts the cluster now if its head predates an earlier edit",
 )
@@ -87,7 +87,7 @@ def _restarts(edit: Edit, cluster: Cluster) -> bool:
     return edit.path[0] == "spec" and edit.is_hashed_in(cluster)
 
 
-def _in_restart(edit: Edit, old: Cluster, new: Cluster) -> Outcome:
+def _in_restart(edit: Edit, old: Cluster, new: Cluster) -> EditEffect:
     if _restarts(edit, new):
         if edit.field in _IN_SERVICE:
             reason = f"{_RESTARTS.reason}, and still {_SERVICE_STAYS.reason}"
@@ -97,7 +97,7 @@ def _in_restart(edit: Edit, old: Cluster, new: Cluster) -> Outcome:
     return _WITH_RESTART if own is LOWERED or own.effect is Effect.NEW_PODS_ONLY else own
 
 
-def outcome_of(edit: Edit, old: Cluster, new: Cluster) -> Outcome:
+def outcome_of(edit: Edit, old: Cluster, new: Cluster) -> EditEffect:
     """What an edit does if it reaches a RayCluster and does not restart it."""
     field = edit.field
     if edit.path[0] == "metadata":
@@ -132,16 +132,16 @@ def outcome_of(edit: Edit, old: Cluster, new: Cluster) -> Outcome:
     return _new_pods(new)
 
 
-def _metadata(key: str, cluster: Cluster) -> Outcome:
+def _metadata(key: str, cluster: Cluster) -> EditEffect:
     if key == labels.SERVE_SERVICE and cluster.annotations.get(key) == "true":
-        return Outcome(Effect.IN_PLACE, "adds the Serve Service")
+        return EditEffect(Effect.IN_PLACE, "adds the Serve Service")
     if key not in _METADATA_IN_PODS:
         return ONLY_METADATA
     advice = "Delete the pods to apply it. Recreate does not notice a change to metadata."
     return ON_RESUME if cluster.suspended else _NEW_PODS._replace(advice=advice)
 
 
-def _suspension(old: Cluster, new: Cluster) -> Outcome:
+def _suspension(old: Cluster, new: Cluster) -> EditEffect:
     if old.suspended == new.suspended:
         return _NOTHING
     if new.suspended:
@@ -156,11 +156,11 @@ def _stays_suspended(old: Cluster, new: Cluster) -> bool:
     return is_removed and has_conditions and new.settings.reconcile != "standalone"
 
 
-def _removal(group: Group) -> Outcome:
+def _removal(group: Group) -> EditEffect:
     gone = f"no longer has {shown(group.name)}"
     if group.cluster.settings.reconcile == "standalone" or not group.desired_pods:
-        return Outcome(Effect.IN_PLACE, gone)
-    return Outcome(Effect.IGNORED, f"{gone}, whose pods are left running", LEAVES_PODS)
+        return EditEffect(Effect.IN_PLACE, gone)
+    return EditEffect(Effect.IGNORED, f"{gone}, whose pods are left running", LEAVES_PODS)
 
 
 def _same_probes(before: Group, after: Group) -> bool:
@@ -171,7 +171,7 @@ def _same_probes(before: Group, after: Group) -> bool:
     return bool(old.get("readinessProbe") == new.get("readinessProbe"))
 
 
-def _new_pods(cluster: Cluster) -> Outcome:
+def _new_pods(cluster: Cluster) -> EditEffect:
     if cluster.embedded:
         return _NEW_PODS._replace(advice=FORCE_UPGRADE)
     has_recreate = cluster.kuberay >= (1, 6) and not recreates(cluster.spec)
@@ -181,7 +181,7 @@ def _new_pods(cluster: Cluster) -> Outcome:
     return _NEW_PODS._replace(advice=f"{advice}.")
 
 
-def _in_group(field: str, before: Group, after: Group) -> Outcome:
+def _in_group(field: str, before: Group, after: Group) -> EditEffect:
     if field in _SIZES:
         return _resize(field, before, after)
     if not (before.desired_pods and after.desired_pods):
@@ -191,7 +191,7 @@ def _in_group(field: str, before: Group, after: Group) -> Outcome:
     return _new_pods(after.cluster)
 
 
-def _resize(field: str, before: Group, after: Group) -> Outcome:
+def _resize(field: str, before: Group, after: Group) -> EditEffect:
     autoscales = after.cluster.autoscaling
     if field == "suspend":
         return _SCALES
@@ -199,7 +199,7 @@ def _resize(field: str, before: Group, after: Group) -> Outcome:
         return _READ_LIVE
     if after.desired_replicas == before.desired_replicas:
         if field == "replicas" and after.replicas != after.desired_replicas:
-            return Outcome(Effect.IGNORED, "lies outside minReplicas and maxReplicas")
+            return EditEffect(Effect.IGNORED, "lies outside minReplicas and maxReplicas")
         return _NOTHING
     if autoscales and after.desired_replicas < before.desired_replicas and not after.suspended:
         # The autoscaler removes the workers that are named, and those above maxReplicas.
@@ -209,15 +209,15 @@ def _resize(field: str, before: Group, after: Group) -> Outcome:
     return _SCALES
 
 
-def _rehost(before: Group, after: Group) -> Outcome:
+def _rehost(before: Group, after: Group) -> EditEffect:
     if after.num_of_hosts < before.num_of_hosts:
         keeps = after.cluster.autoscaling or keeps_replicas_whole(after)
         return _new_pods(after.cluster) if keeps else _SCALES
     if keeps_replicas_whole(after) and before.num_of_hosts > 1:
-        return Outcome(Effect.IN_PLACE, "replaces every pod of the group")
+        return EditEffect(Effect.IN_PLACE, "replaces every pod of the group")
     if keeps_replicas_whole(after):
         reason = "adds replicas of the new size, and leaves the group's present pods running"
-        return Outcome(Effect.NEW_PODS_ONLY, reason, "Delete the present pods afterwards.")
+        return EditEffect(Effect.NEW_PODS_ONLY, reason, "Delete the present pods afterwards.")
     return _SCALES
 
 

@@ -29,7 +29,7 @@ class Rollout(StrEnum):
     NO_PODS = "no-pods"
 
 
-class Outcome(NamedTuple):
+class EditEffect(NamedTuple):
     effect: Effect
     reason: str
     """Printed after the field's path, so it starts with a verb."""
@@ -41,7 +41,7 @@ class FieldChange(NamedTuple):
     path: FieldPath
     topic: FieldPath
     """The field of Ray's own that the path lies in, such as a group's `template`."""
-    outcome: Outcome
+    outcome: EditEffect
     inside: FieldPath = ()
     """Where the path holds YAML as text: the place in that YAML."""
 
@@ -57,6 +57,6 @@ class Change(NamedTuple):
 
 
 FORCE_UPGRADE = "To get a new cluster that has it, also change a pod annotation in the template."
-ONLY_METADATA = Outcome(Effect.NONE, "changes only this object's metadata")
-ON_RESUME = Outcome(Effect.IN_PLACE, "applies when it is resumed")
-RESUMES = Outcome(Effect.IN_PLACE, "resumes it")
+ONLY_METADATA = EditEffect(Effect.NONE, "changes only this object's metadata")
+ON_RESUME = EditEffect(Effect.IN_PLACE, "applies when it is resumed")
+RESUMES = EditEffect(Effect.IN_PLACE, "resumes it")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from webhook.base.objects import Obj
 from webhook.base.paths import FieldPath
-from webhook.ray.edits.effects import Effect, FieldChange, Outcome
+from webhook.ray.edits.effects import EditEffect, Effect, FieldChange
 from webhook.ray.pods.restart import is_hashed
 from webhook.ray.schema.canonical import differs
 from webhook.ray.schema.diff import changed_paths
@@ -32,9 +32,9 @@ class Edit(NamedTuple):
     is_respelling: bool = False
     """The field means what it did, though KubeRay's hash of it may change."""
 
-    def has(self, outcome: Outcome) -> FieldChange:
+    def has(self, outcome: EditEffect) -> FieldChange:
         if self.is_respelling and outcome.effect not in (Effect.RESTART, Effect.SECOND_CLUSTER):
-            outcome = Outcome(Effect.NONE, "says the same in other words")
+            outcome = EditEffect(Effect.NONE, "says the same in other words")
         return FieldChange(self.path, self.topic, outcome)
 
     def is_hashed_in(self, cluster: Cluster) -> bool:

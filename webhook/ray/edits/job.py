@@ -8,8 +8,8 @@ from webhook.ray.edits.effects import (
     ONLY_METADATA,
     RESUMES,
     Change,
+    EditEffect,
     Effect,
-    Outcome,
     Rollout,
 )
 from webhook.ray.edits.fields import Edit, metadata_edits, spec_edits
@@ -39,18 +39,18 @@ _READ_THROUGHOUT = (*_CLEAN_UP, "activeDeadlineSeconds", "backoffLimit", "manage
 _READ_AT_START = ("rayClusterSpec", "clusterSelector", "jobId")
 
 _AGAIN = "Delete the RayJob and create it again."
-_STARTED = Outcome(Effect.IGNORED, "does not change a job that has started", _AGAIN)
-_ENDED = Outcome(Effect.IGNORED, "does not make a job that has ended run again", _AGAIN)
-_RETRY_ONLY = Outcome(Effect.NEW_PODS_ONLY, "reaches only a retry, not the present run", _AGAIN)
-_SUSPENDS = Outcome(
+_STARTED = EditEffect(Effect.IGNORED, "does not change a job that has started", _AGAIN)
+_ENDED = EditEffect(Effect.IGNORED, "does not make a job that has ended run again", _AGAIN)
+_RETRY_ONLY = EditEffect(Effect.NEW_PODS_ONLY, "reaches only a retry, not the present run", _AGAIN)
+_SUSPENDS = EditEffect(
     Effect.RESTART, "deletes the cluster; once resumed, the job runs from the start"
 )
-_APPLIES = Outcome(Effect.IN_PLACE, "applies at once")
-_DEADLINE = Outcome(
+_APPLIES = EditEffect(Effect.IN_PLACE, "applies at once")
+_DEADLINE = EditEffect(
     Effect.IN_PLACE, "applies at once, and fails the job if that much time has already passed"
 )
-_NOT_SUBMITTED = Outcome(Effect.IN_PLACE, "applies, as the job has not been submitted yet")
-_NEXT_RUNS = Outcome(Effect.NEW_PODS_ONLY, "reaches the next runs, and no job that exists")
+_NOT_SUBMITTED = EditEffect(Effect.IN_PLACE, "applies, as the job has not been submitted yet")
+_NEXT_RUNS = EditEffect(Effect.NEW_PODS_ONLY, "reaches the next runs, and no job that exists")
 
 
 def job_change(old: Resource, new: Resource) -> Change:
@@ -74,7 +74,7 @@ def _phase_of(job: Resource) -> Phase:
     return Phase.SUSPENDED if job.spec.get("suspend") and phase is not Phase.ENDED else phase
 
 
-def _outcome(edit: Edit, phase: Phase, old: Resource, new: Resource) -> Outcome:
+def _outcome(edit: Edit, phase: Phase, old: Resource, new: Resource) -> EditEffect:
     field = edit.field
     if phase is Phase.ENDED:
         is_refused = dig(old.obj, "status", "jobDeploymentStatus") == "ValidationFailed"

@@ -5,7 +5,7 @@ from typing import Any
 from webhook.base.objects import Obj, as_list, dig
 from webhook.base.paths import FieldPath
 from webhook.base.wording import shown, some_of
-from webhook.ray.edits.effects import FORCE_UPGRADE, Effect, FieldChange, Outcome
+from webhook.ray.edits.effects import FORCE_UPGRADE, EditEffect, Effect, FieldChange
 from webhook.ray.schema.diff import changed_paths
 from webhook.ray.start.options import NEWEST
 from webhook.ray.start.runtime import runtime_of
@@ -33,11 +33,11 @@ _ACTOR_OPTIONS = (
     "gang_scheduling_config",
 )
 
-_APPLIED = Outcome(Effect.IN_PLACE, "is applied by the running Serve")
-_KEEPS_REPLICAS = Outcome(Effect.IN_PLACE, "is applied without replacing any replica")
-_NEW_CODE = Outcome(Effect.IN_PLACE, "replaces the application's replicas, on the same cluster")
-_NEW_ACTORS = Outcome(Effect.IN_PLACE, "replaces the deployment's replicas, on the same cluster")
-_REFUSED = Outcome(
+_APPLIED = EditEffect(Effect.IN_PLACE, "is applied by the running Serve")
+_KEEPS_REPLICAS = EditEffect(Effect.IN_PLACE, "is applied without replacing any replica")
+_NEW_CODE = EditEffect(Effect.IN_PLACE, "replaces the application's replicas, on the same cluster")
+_NEW_ACTORS = EditEffect(Effect.IN_PLACE, "replaces the deployment's replicas, on the same cluster")
+_REFUSED = EditEffect(
     Effect.IGNORED,
     "is not applied, as Serve refuses a whole config whose tracing_config has changed",
     FORCE_UPGRADE,
@@ -90,17 +90,19 @@ def _with_defaults(config: Obj) -> Obj:
     return {"proxy_location": "EveryNode"} | config | stated
 
 
-def _outcome(inside: FieldPath, rebuilt: set[int], deleted: list[str]) -> Outcome:
+def _outcome(inside: FieldPath, rebuilt: set[int], deleted: list[str]) -> EditEffect:
     """`rebuilt` are the indexes of the applications that have new code."""
     match inside:
         case (key, *_) if key in _READ_AT_START:
-            return Outcome(
+            return EditEffect(
                 Effect.IGNORED,
                 f"changes {key}, which Serve reads only when it starts",
                 FORCE_UPGRADE,
             )
         case ("applications",) if deleted:
-            return Outcome(Effect.IN_PLACE, f"deletes {some_of([shown(each) for each in deleted])}")
+            return EditEffect(
+                Effect.IN_PLACE, f"deletes {some_of([shown(each) for each in deleted])}"
+            )
         case ("applications", index, *_) if index in rebuilt:
             return _NEW_CODE
         case ("applications", _, "deployments", _, key, *_) if key in _ACTOR_OPTIONS:

@@ -16,9 +16,9 @@ from webhook.ray.edits.effects import (
     ONLY_METADATA,
     RESUMES,
     Change,
+    EditEffect,
     Effect,
     FieldChange,
-    Outcome,
     Rollout,
 )
 from webhook.ray.edits.fields import ADDED, Edit, cluster_edits, metadata_edits, spec_edits
@@ -29,41 +29,41 @@ from webhook.ray.views.feature_gates import feature_gate
 
 _NEW_CLUSTER = "NewCluster"
 
-_UPGRADES = Outcome(
+_UPGRADES = EditEffect(
     Effect.SECOND_CLUSTER, "starts a second cluster, which takes the traffic once it is healthy"
 )
-_UPGRADES_IN_STEPS = Outcome(
+_UPGRADES_IN_STEPS = EditEffect(
     Effect.SECOND_CLUSTER, "starts a second cluster, to which the traffic moves in steps"
 )
-_WITH_UPGRADE = Outcome(Effect.SECOND_CLUSTER, "reaches the new cluster")
-_NOT_COPIED = Outcome(Effect.IGNORED, "does not reach the running cluster", FORCE_UPGRADE)
+_WITH_UPGRADE = EditEffect(Effect.SECOND_CLUSTER, "reaches the new cluster")
+_NOT_COPIED = EditEffect(Effect.IGNORED, "does not reach the running cluster", FORCE_UPGRADE)
 _BOUND_NOT_COPIED = _NOT_COPIED._replace(
     advice="Make the same edit to the service's RayCluster, which applies it in place."
 )
-_NO_UPGRADES = Outcome(
+_NO_UPGRADES = EditEffect(
     Effect.IGNORED,
     "does not reach the running cluster, as upgradeStrategy.type is None",
     f"Use {_NEW_CLUSTER}, or delete the service's RayCluster and accept the downtime.",
 )
-_SERVICE_STAYS = Outcome(
+_SERVICE_STAYS = EditEffect(
     Effect.IGNORED,
     "does not change the existing Service",
     "Delete the Serve Service, and it is made again.",
 )
-_GIVEN_UP = Outcome(
+_GIVEN_UP = EditEffect(
     Effect.IGNORED,
     "does not revive a service that has passed its initializing-timeout",
     "Delete the RayService and create it again.",
 )
-_SUSPENDS = Outcome(Effect.RESTART, "deletes the cluster and the Services, until it is resumed")
-_DEPRECATED = Outcome(Effect.IGNORED, "is deprecated, and KubeRay does not read it")
+_SUSPENDS = EditEffect(Effect.RESTART, "deletes the cluster and the Services, until it is resumed")
+_DEPRECATED = EditEffect(Effect.IGNORED, "is deprecated, and KubeRay does not read it")
 _OWN_FIELDS = {
     "serviceUnhealthySecondThreshold": _DEPRECATED,
     "deploymentUnhealthySecondThreshold": _DEPRECATED,
-    "excludeHeadPodFromServeSvc": Outcome(Effect.IN_PLACE, "relabels the head pod"),
-    "rayClusterDeletionDelaySeconds": Outcome(Effect.IN_PLACE, "applies to the next upgrade"),
+    "excludeHeadPodFromServeSvc": EditEffect(Effect.IN_PLACE, "relabels the head pod"),
+    "rayClusterDeletionDelaySeconds": EditEffect(Effect.IN_PLACE, "applies to the next upgrade"),
 }
-_ALLOWS_UPGRADES = Outcome(
+_ALLOWS_UPGRADES = EditEffect(
     Effect.IN_PLACE,
     "applies to later edits, and starts a second cluster now if an earlier edit was ignored",
 )
@@ -99,7 +99,9 @@ def _without_upgrades(change: FieldChange) -> FieldChange:
     return change._replace(outcome=change.outcome._replace(advice=advice))
 
 
-def _while_halted(old: Resource, new: Resource) -> tuple[Callable[[Edit], Outcome], Rollout] | None:
+def _while_halted(
+    old: Resource, new: Resource
+) -> tuple[Callable[[Edit], EditEffect], Rollout] | None:
     """What edits do to a service that is suspended, before or after, or that KubeRay has given
     up."""
     if old.spec.get("suspend") or new.spec.get("suspend"):
@@ -138,7 +140,7 @@ def _rollout(edits: list[Edit], old: Cluster, new: Cluster) -> Rollout:
     return Rollout.INCREMENTAL if strategy == INCREMENTAL_UPGRADE and has_gate else Rollout.KEEP
 
 
-def _in_cluster(edit: Edit, old: Cluster, new: Cluster, rollout: Rollout) -> Outcome:
+def _in_cluster(edit: Edit, old: Cluster, new: Cluster, rollout: Rollout) -> EditEffect:
     if _suspends_in_place(old, new):
         return outcome_of(edit, old, new)
     is_hashed = edit.is_hashed_in(new)
@@ -169,4 +171,4 @@ def _own_changes(edit: Edit, old: Resource, new: Resource, upgrades: bool) -> li
         before, after = (dig(each.spec, "upgradeStrategy", "type") for each in (old, new))
         if before == "None" != after:
             return [edit.has(_ALLOWS_UPGRADES)]
-    return [edit.has(_OWN_FIELDS.get(edit.field, Outcome(Effect.IN_PLACE, "applies at once")))]
+    return [edit.has(_OWN_FIELDS.get(edit.field, EditEffect(Effect.IN_PLACE, "applies at once")))]

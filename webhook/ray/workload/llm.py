@@ -35,7 +35,7 @@ _READS_TPUS_SINCE = (2, 56, 0)
 _MOST_DEVICES = 512  # A larger model is not counted, so that one number cannot make a review slow.
 
 
-class Placement(NamedTuple):
+class ModelBundles(NamedTuple):
     """The placement group of one replica of a model."""
 
     bundles: list[Amounts]
@@ -92,7 +92,7 @@ def fewest_and_most(model: Section, version: Version) -> tuple[float | None, flo
     return least and least * ranks, most and most * ranks
 
 
-def placement_of(model: Section, version: Version) -> Placement | None:
+def placement_of(model: Section, version: Version) -> ModelBundles | None:
     """A model's placement group.
 
     None where the author's class or a TPU topology decides it, or Ray refuses the values.
@@ -120,8 +120,8 @@ def placement_of(model: Section, version: Version) -> Placement | None:
         bundles = [on_accelerator(bundle, kind) for bundle in bundles]
     replica = actor_amounts(_as(dict, dig(fields, "deployment_config", "ray_actor_options")))
     if version >= _SHARES_FIRST_BUNDLE_SINCE:
-        return Placement([total([bundles[0], replica]), *bundles[1:]], strategy, path)
-    return Placement([replica, *bundles], strategy, path)
+        return ModelBundles([total([bundles[0], replica]), *bundles[1:]], strategy, path)
+    return ModelBundles([replica, *bundles], strategy, path)
 
 
 def known_accelerator(model: Obj, version: Version) -> str | None:

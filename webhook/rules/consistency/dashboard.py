@@ -5,11 +5,7 @@ from webhook.ray.pods.defaults import completed_spec
 from webhook.ray.pods.services import head_service
 from webhook.ray.start.call import source_path, start_call
 from webhook.ray.start.doubts import OTHER_LISTENER
-from webhook.ray.start.listening import (
-    has_dashboard,
-    has_local_dashboard,
-    listening_ports,
-)
+from webhook.ray.start.listening import has_dashboard, has_local_dashboard, listening_ports
 from webhook.ray.start.runtime import surely_fails
 from webhook.ray.views import Cluster
 from webhook.ray.workload.serve import deploys

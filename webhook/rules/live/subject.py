@@ -69,7 +69,7 @@ class LiveResource:
         self.planned = planned_pods(resource)
 
     def as_second_cluster(self) -> "LiveResource":
-        """The second cluster as a resource of its own, to which the running pods are strangers."""
+        """A service's second cluster as a new resource, which cannot reuse the first one's room."""
         second = LiveResource(self.resource, self.snapshot, self.answers)
         second.planned = [
             each._replace(floor=self.second_cluster.get(each.path, 0)) for each in self.planned

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from webhook.base.objects import Obj
 from webhook.sources.build.argocd_overrides import with_overrides
-from webhook.sources.build.charts import Release, render, values_of
+from webhook.sources.build.charts import ChartRelease, render, values_of
 from webhook.sources.build.confinement import require_inside
 from webhook.sources.build.deployer import Built, Deployer
 from webhook.sources.build.fields import Field
 from webhook.sources.build.overlays import Overlay
 from webhook.sources.build.programs import BuildError, CannotCheckError
 from webhook.sources.build.values import (
-    Layer,
+    ValuesSource,
     layer_of,
     layers_for_helm,
     nodes,
@@ -108,7 +108,7 @@ def build_source(deployer: Deployer, source: Field, built: Built) -> None:
     built.files += files
 
 
-def _release(deployer: Deployer, source: Field, chart: Path, namespace: str) -> Release:
+def _release(deployer: Deployer, source: Field, chart: Path, namespace: str) -> ChartRelease:
     helm = source.at("helm")
     names = (_expanded(each.text, deployer, source) for each in helm.at("valueFiles").entries())
     paths = (path for name in names for path in _files(name, deployer, helm, chart))
@@ -127,7 +127,7 @@ def _release(deployer: Deployer, source: Field, chart: Path, namespace: str) -> 
             text = _BARE_COMMA.sub(r"\\,", text)
         flags.append(f"--set{'-string' * is_string}={name}={text}")
         value = parse_value(text, is_string=is_string)
-        layers.append(Layer(set_value({}, name, value), each.at("value")))
+        layers.append(ValuesSource(set_value({}, name, value), each.at("value")))
     for each in helm.at("fileParameters").entries():
         if re.search("[=,]", name := each.at("name").text):  # It could name a second file.
             raise BuildError(f"{name} is not the name of a value")
@@ -137,7 +137,7 @@ def _release(deployer: Deployer, source: Field, chart: Path, namespace: str) -> 
     flags += [f"--kube-version={each}" for each in [helm.at("kubeVersion").text] if each]
     flags += ["--skip-schema-validation"] * bool(helm.at("skipSchemaValidation").value)
     name = helm.at("releaseName").text or deployer.name
-    return Release(chart, name, helm.at("namespace").text or namespace, layers, values, flags)
+    return ChartRelease(chart, name, helm.at("namespace").text or namespace, layers, values, flags)
 
 
 def _expanded(text: str, deployer: Deployer, source: Field) -> str:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
-from webhook.sources.build.deployer import Reference
+from webhook.sources.build.deployer import ObjectRef
 from webhook.sources.checkout import Checkout
 from webhook.sources.manifests import Manifest, objects_in
 
@@ -26,7 +26,7 @@ class Catalogue:
         for each in objects:
             self._by_name[_name_of(each.manifest)].append(each)
 
-    def look_up(self, asker: Found, wanted: Reference) -> Manifest | None:
+    def look_up(self, asker: Found, wanted: ObjectRef) -> Manifest | None:
         """The object that is referred to. Each cluster of a repository may have its own, so the
         nearest one counts.
 
@@ -52,7 +52,7 @@ def _name_of(manifest: Manifest) -> tuple[str, str]:
     return manifest.text("kind"), manifest.text("metadata", "name")
 
 
-def _fitting(objects: list[Found], wanted: Reference) -> list[Found]:
+def _fitting(objects: list[Found], wanted: ObjectRef) -> list[Found]:
     """Where either side names no namespace, it gets one later, which may well be the same."""
     return [
         each

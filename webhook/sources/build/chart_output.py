@@ -9,7 +9,7 @@ from typing import Any
 
 from webhook.base.memo import once
 from webhook.base.paths import FieldPath, value_at
-from webhook.sources.build.values import Layer, nodes
+from webhook.sources.build.values import ValuesSource, nodes
 from webhook.sources.files import File, Place, read_file
 from webhook.yamlreader import Document
 from webhook.yamlreader.document import Position
@@ -23,7 +23,7 @@ _MAY_BE_SECRET = frozenset({"env", "runtimeEnvYAML", "stringData"})
 
 
 class ChartOutput(File):
-    def __init__(self, name: str, text: str, label: str, layers: Sequence[Layer]) -> None:
+    def __init__(self, name: str, text: str, label: str, layers: Sequence[ValuesSource]) -> None:
         super().__init__(name, text, label)
         self._layers = layers
 
@@ -68,7 +68,7 @@ class ChartOutput(File):
         return layer.place(own, inside)
 
     @once
-    def _nodes(self) -> list[tuple[int, Layer, FieldPath, Any]]:
+    def _nodes(self) -> list[tuple[int, ValuesSource, FieldPath, Any]]:
         """Every value that no later layer replaces, with the rank of its layer."""
         latest = {
             path: (rank, layer, path, value)

@@ -16,7 +16,7 @@ from webhook.sources.build.chart_output import ChartOutput
 from webhook.sources.build.confinement import chart_files, confine_chart, has_remote_schema
 from webhook.sources.build.fields import Field, documents_of
 from webhook.sources.build.programs import BuildError, CannotCheckError, output_of
-from webhook.sources.build.values import Layer, layers_for_helm, merged
+from webhook.sources.build.values import ValuesSource, layers_for_helm, merged
 from webhook.sources.checkout import Checkout, real
 from webhook.sources.files import Deployment, File, read_file
 from webhook.sources.manifests import MENTIONS_RAY
@@ -31,20 +31,20 @@ _LACKS_DEPENDENCY = "missing in charts/ directory"
 _RAY_APIS = [f"{API_GROUP}/v1", *(f"{API_GROUP}/v1/{kind}" for kind in CLUSTER_PATHS)]
 
 
-class Release(NamedTuple):
+class ChartRelease(NamedTuple):
     chart: Path
     name: str
     namespace: str
-    layers: Sequence[Layer] = ()
+    layers: Sequence[ValuesSource] = ()
     """What the release sets, the strongest last. Findings are traced to these."""
     values: Obj | None = None
     """What helm is given, where that is not simply the layers merged."""
     flags: Sequence[str] = ()
-    defaults: Sequence[Layer] = ()
+    defaults: Sequence[ValuesSource] = ()
     """If there are any, they take the place of the chart's values.yaml."""
 
 
-def render(release: Release, checkout: Checkout, label: str) -> list[File]:
+def render(release: ChartRelease, checkout: Checkout, label: str) -> list[File]:
     """Render a release, into one file for each template."""
     chart = release.chart
     confine_chart(chart, checkout)
@@ -63,7 +63,7 @@ def render(release: Release, checkout: Checkout, label: str) -> list[File]:
     return files
 
 
-def _template(release: Release) -> str:
+def _template(release: ChartRelease) -> str:
     flags = [f"--namespace={release.namespace}", f"--api-versions={','.join(_RAY_APIS)}"]
     if has_remote_schema(release.chart):
         flags.append("--skip-schema-validation")
@@ -86,7 +86,7 @@ def _write(path: Path, values: Obj) -> None:
     path.write_bytes(json.dumps(values, ensure_ascii=False).encode(errors="replace"))
 
 
-def values_of(layers: Sequence[Layer]) -> Obj:
+def values_of(layers: Sequence[ValuesSource]) -> Obj:
     return reduce(merged, (each.values for each in layers), {})
 
 

@@ -34,7 +34,7 @@ class Built:
         self.notes += other.notes
 
 
-class Reference(NamedTuple):
+class ObjectRef(NamedTuple):
     kind: str
     namespace: str
     name: str
@@ -48,7 +48,7 @@ class Deployer(NamedTuple):
     """The file, overlay or chart that leads to it. It tells one cluster's from another's."""
     checkout: Checkout
     default_namespace: str
-    look_up: Callable[[Reference], Manifest | None]
+    look_up: Callable[[ObjectRef], Manifest | None]
     excludes: Callable[[str], bool]
 
     @property
@@ -73,7 +73,7 @@ class Deployer(NamedTuple):
         """The object that a field with a `kind`, a `name` and perhaps a `namespace` means."""
         namespace = reference.at("namespace").text or self.manifest.namespace
         kind, name = reference.at("kind").text, reference.at("name").text
-        return self.look_up(Reference(kind, namespace, name))
+        return self.look_up(ObjectRef(kind, namespace, name))
 
     def data_of(self, reference: Field) -> dict[str, tuple[str, Field]] | None:
         """The data of a ConfigMap or Secret.

@@ -6,13 +6,13 @@ from hashlib import sha256
 from typing import Any
 
 from webhook.base.objects import Obj
-from webhook.sources.build.charts import Release, render
+from webhook.sources.build.charts import ChartRelease, render
 from webhook.sources.build.deployer import Built, Deployer
 from webhook.sources.build.fields import Field
 from webhook.sources.build.overlays import Overlay
 from webhook.sources.build.programs import BuildError, CannotCheckError, MissingProgramError
 from webhook.sources.build.values import (
-    Layer,
+    ValuesSource,
     layer_in_file,
     layer_of,
     merged,
@@ -32,7 +32,7 @@ def build_release(deployer: Deployer, spec: Field, built: Built) -> None:
     namespace = spec.at("targetNamespace").text or own_namespace
     values, layers, missing = _values(deployer)
     defaults = list(_values_files(deployer, chart_spec))
-    release = Release(chart, _name(deployer), namespace, layers, values, defaults=defaults)
+    release = ChartRelease(chart, _name(deployer), namespace, layers, values, defaults=defaults)
     has_variables = deployer.manifest.file.deployment.fills_variables and "${" in str(spec.value)
     try:
         files = _post_rendered(deployer, render(release, deployer.checkout, deployer.label))
@@ -70,7 +70,7 @@ def _name(deployer: Deployer) -> str:
     return f"{name[:40]}-{sha256(name.encode()).hexdigest()[:12]}"
 
 
-def _values(deployer: Deployer) -> tuple[Obj, list[Layer], list[str]]:
+def _values(deployer: Deployer) -> tuple[Obj, list[ValuesSource], list[str]]:
     """The values, their layers, and the ConfigMaps and Secrets that could not be read."""
     own = layer_of(deployer.spec.at("values"))
     values: Obj = {}
@@ -90,7 +90,7 @@ def _values(deployer: Deployer) -> tuple[Obj, list[Layer], list[str]]:
             # As in Flux, this also writes into a mapping that only the inline values have. So a
             # targetPath wins over them there, and loses elsewhere.
             values = set_value(merged(values, inline), path, value)
-            targeted.append(Layer(set_value({}, path, value), field))
+            targeted.append(ValuesSource(set_value({}, path, value), field))
         else:
             layers.append(layer_of(data[key][1], data[key][0]))
             values = merged(values, deepcopy(layers[-1].values))
@@ -102,7 +102,7 @@ def _target_value(text: str) -> Any:
     return parse_value(text.strip("'\"") if is_quoted else text, is_string=is_quoted)
 
 
-def _values_files(deployer: Deployer, chart_spec: Field) -> Iterator[Layer]:
+def _values_files(deployer: Deployer, chart_spec: Field) -> Iterator[ValuesSource]:
     for each in chart_spec.at("valuesFiles").entries():
         if (path := deployer.checkout.find(each.text)) and path.is_file():
             yield layer_in_file(path)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from webhook.base.memo import once
 from webhook.sources.build import argocd, charts, flux_kustomization, flux_release
 from webhook.sources.build.catalogue import Catalogue, Found
-from webhook.sources.build.deployer import Built, Deployer, Reference
+from webhook.sources.build.deployer import Built, Deployer, ObjectRef
 from webhook.sources.build.fields import Field
 from webhook.sources.build.overlays import Overlay
 from webhook.sources.build.programs import BuildError, CannotCheckError, MissingProgramError
@@ -60,7 +60,7 @@ class Unit:
         """A deployment that covers `path` replaces this unit."""
         self.built, self.home, self.checkout, self.path = built, home, checkout, path
         # What its Flux object referred to. If that changes, it is built again.
-        self.lookups: dict[Reference, Manifest | None] = {}
+        self.lookups: dict[ObjectRef, Manifest | None] = {}
 
     @once
     def objects(self) -> list[Found]:
@@ -160,7 +160,7 @@ def _chart(walk: Walk, options: BuildOptions, chart: Path) -> Unit:
         built.covers.add(chart)
         built.unfinished |= charts.local_dependencies(chart)
         layers = [each for path in options.values for each in layers_for_helm(path)]
-        release = charts.Release(chart, _RELEASE, options.namespace, layers)
+        release = charts.ChartRelease(chart, _RELEASE, options.namespace, layers)
         built.files += charts.render(release, checkout, home)
 
     built = _attempt(build, checkout, str(Path(home, CHART)), None, "")
@@ -213,7 +213,7 @@ def _type_of(manifest: Manifest) -> tuple[str, str]:
 def _deploy(walk: Walk, options: BuildOptions, catalogue: Catalogue, found: Found) -> Unit:
     unit = Unit(Built(), found.home, found.checkout, None)
 
-    def look_up(reference: Reference) -> Manifest | None:
+    def look_up(reference: ObjectRef) -> Manifest | None:
         return unit.lookups.setdefault(reference, catalogue.look_up(found, reference))
 
     deployer = Deployer(*found, options.namespace, look_up, walk.excludes)

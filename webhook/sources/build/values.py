@@ -21,7 +21,7 @@ _INTEGER = re.compile(r"0|(?!0)[-+]?[0-9]{1,18}")
 _WORDS = {"true": True, "false": False, "null": None}
 
 
-class Layer(NamedTuple):
+class ValuesSource(NamedTuple):
     values: Obj
     field: Field
     """Where they are written: as a mapping, as YAML in a string, or as a single value."""
@@ -32,23 +32,23 @@ class Layer(NamedTuple):
         return self.field.place(path)
 
 
-def layer_of(field: Field, text: str | None = None) -> Layer:
+def layer_of(field: Field, text: str | None = None) -> ValuesSource:
     """Values from a mapping, or from YAML in a string. `text` is that string, if it was encoded."""
     if isinstance(field.value, dict):
-        return Layer(field.value, field)
+        return ValuesSource(field.value, field)
     place = field.place()
-    return Layer(_mapping(field.text if text is None else text, place.file).value, field)
+    return ValuesSource(_mapping(field.text if text is None else text, place.file).value, field)
 
 
-def layer_in_file(path: Path) -> Layer:
+def layer_in_file(path: Path) -> ValuesSource:
     file = read_file(os.path.relpath(path))
     if isinstance(file, Unreadable):
         raise BuildError(str(file))
     document = _mapping(file.text, file.name)
-    return Layer(document.value, Field(Manifest(file, document)))
+    return ValuesSource(document.value, Field(Manifest(file, document)))
 
 
-def layers_for_helm(path: Path) -> list[Layer]:
+def layers_for_helm(path: Path) -> list[ValuesSource]:
     """A file that helm itself is given. Helm 3 reads its first document, and Helm 4 merges all."""
     first = layer_in_file(path)
     file = first.field.manifest.file
@@ -56,7 +56,7 @@ def layers_for_helm(path: Path) -> list[Layer]:
     if not later or output_of(["helm", "version", "--short"]).startswith("v3."):
         return [first]
     documents = (_as_values(each, file.name) for each in later)
-    return [first, *(Layer(each.value, Field(Manifest(file, each))) for each in documents)]
+    return [first, *(ValuesSource(each.value, Field(Manifest(file, each))) for each in documents)]
 
 
 def _mapping(text: str, name: str) -> Document:

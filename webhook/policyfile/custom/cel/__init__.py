@@ -5,17 +5,17 @@ plain values. The rest is evaluated here, because the library's runtime cannot b
 every variable whole, and frees nothing until it ends, so one `split` in a loop can take gigabytes.
 """
 
-from webhook.policyfile.custom.cel.program import Program, Scope, compile_program
+from webhook.policyfile.custom.cel.program import CelScope, Program, compile_program
 from webhook.policyfile.custom.cel.syntax import ExpressionError
 from webhook.policyfile.custom.cel.values import ABSENT, EvaluationError, Lazy, OverBudgetError
 
 __all__ = [
     "ABSENT",
+    "CelScope",
     "EvaluationError",
     "ExpressionError",
     "Lazy",
     "OverBudgetError",
     "Program",
-    "Scope",
     "compile_program",
 ]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from webhook.policyfile.custom.cel.functions import function_for
 from webhook.policyfile.custom.cel.operators import OPERATORS, map_key
 from webhook.policyfile.custom.cel.syntax import (
-    Call,
+    CallNode,
     Comprehension,
     Constant,
     ListLiteral,
@@ -41,7 +41,7 @@ _STEPS_PER_FUNCTION = 4
 _STEPS_PER_LIST, _STEPS_PER_MAP = 3, 8  # For the memory that an empty one takes.
 
 
-class Scope(Budget):
+class CelScope(Budget):
     """The variables and the budget of one rule on one object."""
 
     __slots__ = ("values",)
@@ -51,7 +51,7 @@ class Scope(Budget):
         self.values = dict(variables)
 
 
-Run = Callable[[Scope], Any]
+Run = Callable[[CelScope], Any]
 
 
 class Program(NamedTuple):
@@ -59,7 +59,7 @@ class Program(NamedTuple):
     reads: frozenset[str]
     """The variables that it uses."""
 
-    def holds(self, scope: Scope) -> bool:
+    def holds(self, scope: CelScope) -> bool:
         """Raises EvaluationError or OverBudgetError."""
         try:
             answer = self.run(scope)
@@ -71,7 +71,7 @@ class Program(NamedTuple):
 
 
 def compile_program(text: str, fixed: frozenset[str], changing: frozenset[str]) -> Program:
-    """Raises ExpressionError. Between runs on one Scope, only the `changing` variables change."""
+    """Raises ExpressionError. Between runs on one scope, only the `changing` variables change."""
     tree = parse(text, fixed | changing)
     slots: Slots = {f"{dot}{name}": name for name in fixed | changing for dot in ("", ".")}
     code = _Compiler(fixed).compile(tree, slots, repeats=bool(changing))
@@ -89,14 +89,14 @@ class _Compiler:
         self._fixed = fixed
 
     def compile(self, node: Node, slots: Slots, repeats: bool) -> _Code:
-        """`repeats` is whether it may run again on the same Scope: in a loop, or for each group."""
+        """`repeats` is whether it may run again on the same scope: in a loop, or for each group."""
         reads = _slots_in(node, slots)
-        is_costly = isinstance(node, Call | Comprehension) and not _selection(node)
+        is_costly = isinstance(node, CallNode | Comprehension) and not _selection(node)
         remembers = repeats and is_costly and reads <= self._fixed
         code = self._plain(node, slots, repeats and not remembers)
         if not reads:
             with suppress(EvaluationError, OverBudgetError):
-                return _constant(code.run(Scope({}, _STEPS_WHEN_COMPILING)))
+                return _constant(code.run(CelScope({}, _STEPS_WHEN_COMPILING)))
         return _remembered(code.run) if remembers else code
 
     def _plain(self, node: Node, slots: Slots, repeats: bool) -> _Code:
@@ -115,7 +115,7 @@ class _Compiler:
                 return _map([(part(key), part(value), asks) for key, value, asks in entries])
             case Comprehension():
                 return self._comprehension(node, slots, repeats)
-            case Call() if not _selection(node):
+            case CallNode() if not _selection(node):
                 return _call(node, [part(each) for each in node.arguments])
         return self._path(node, [], slots, repeats)
 
@@ -159,7 +159,7 @@ def _remembered(compute: Run) -> _Code:
     """What is the same each time, such as a sum over all groups, is worked out once."""
     slot = object()
 
-    def run(scope: Scope) -> Any:
+    def run(scope: CelScope) -> Any:
         if slot not in scope.values:
             scope.values[slot] = _attempt(compute, scope)
         return _unless_failed(scope.values[slot])
@@ -167,7 +167,7 @@ def _remembered(compute: Run) -> _Code:
     return _made_of(run)
 
 
-def _attempt(run: Run, scope: Scope) -> Any:
+def _attempt(run: Run, scope: CelScope) -> Any:
     """Gives an error as a value, for the places where CEL may yet ignore it."""
     try:
         return run(scope)
@@ -186,13 +186,15 @@ def _selection(node: Node) -> tuple[Node, _Field] | None:
     match node:
         case Select(operand, field, False):
             return operand, (field, False)
-        case Call("_?._" | "_[?_]" | "_[_]" as function, _, [operand, Constant(str() as field)]):
+        case CallNode(
+            "_?._" | "_[?_]" | "_[_]" as function, _, [operand, Constant(str() as field)]
+        ):
             return operand, (field, "?" in function)
     return None
 
 
 def _select(start: Run | None, slot: Slot, fields: list[_Field]) -> Run:
-    def run(scope: Scope) -> Any:
+    def run(scope: CelScope) -> Any:
         value = start(scope) if start else scope.values[slot]
         is_optional = False
         for field, may_be_absent in fields:
@@ -226,14 +228,14 @@ def _present(value: Any, is_optional: bool) -> tuple[Any, ...]:
 
 
 def _list(items: list[tuple[_Code, bool]]) -> _Code:
-    def run(scope: Scope) -> list[Any]:
+    def run(scope: CelScope) -> list[Any]:
         return [value for item, asks in items for value in _present(item.run(scope), asks)]
 
     return _made_of(run, *(item for item, _ in items), extra=_STEPS_PER_LIST + len(items))
 
 
 def _map(entries: list[tuple[_Code, _Code, bool]]) -> _Code:
-    def run(scope: Scope) -> dict[Any, Any]:
+    def run(scope: CelScope) -> dict[Any, Any]:
         pairs = ((key.run(scope), _present(v.run(scope), asks)) for key, v, asks in entries)
         return _insert({}, ((key, value[0]) for key, value in pairs if value))
 
@@ -249,18 +251,18 @@ def _insert(target: dict[Any, Any], pairs: Iterable[tuple[Any, Any]]) -> dict[An
     return target
 
 
-def _call(node: Call, arguments: list[_Code]) -> _Code:
+def _call(node: CallNode, arguments: list[_Code]) -> _Code:
     runs = [each.run for each in arguments]
     match node:
-        case Call("_&&_" | "_||_"):
+        case CallNode("_&&_" | "_||_"):
             run = _logical(node.function, *runs)
-        case Call("_?_:_"):
+        case CallNode("_?_:_"):
             run = _conditional(*runs)
-        case Call("or" | "orValue"):
+        case CallNode("or" | "orValue"):
             run = _fallback(node.function, *runs)
-        case Call("_+_", _, [Name("@result"), ListLiteral()]):
+        case CallNode("_+_", _, [Name("@result"), ListLiteral()]):
             run = _applied(_extend, runs)
-        case Call("cel.@mapInsert"):
+        case CallNode("cel.@mapInsert"):
             run = _applied(_map_insert, runs)
         case _:
             function = OPERATORS.get(node.function)
@@ -298,7 +300,7 @@ def _logical(function: str, left: Run, right: Run) -> Run:
     """Either side can decide, even if the other fails."""
     decisive = function == "_||_"
 
-    def run(scope: Scope) -> Any:
+    def run(scope: CelScope) -> Any:
         try:
             first = left(scope)
         except EvaluationError as error:
@@ -314,7 +316,7 @@ def _logical(function: str, left: Run, right: Run) -> Run:
 
 
 def _conditional(condition: Run, then: Run, otherwise: Run) -> Run:
-    def run(scope: Scope) -> Any:
+    def run(scope: CelScope) -> Any:
         if type(holds := condition(scope)) is not bool:
             raise wrong_types("? :", holds)
         return then(scope) if holds else otherwise(scope)
@@ -325,7 +327,7 @@ def _conditional(condition: Run, then: Run, otherwise: Run) -> Run:
 def _fallback(function: str, preferred: Run, otherwise: Run) -> Run:
     unwraps = function == "orValue"
 
-    def run(scope: Scope) -> Any:
+    def run(scope: CelScope) -> Any:
         if type(optional := preferred(scope)) is not tuple:
             return optional  # As in Kubernetes, a plain value counts as present.
         if not optional:
@@ -340,12 +342,12 @@ def _loop(
 ) -> Run:
     """`own` are the slots of its one or two variables, and then of its accumulator."""
     # Of the macros, only `all` and `exists` end early: when they hold the opposite of their start.
-    ends_early = isinstance(node.condition, Call) and isinstance(node.start, Constant)
+    ends_early = isinstance(node.condition, CallNode) and isinstance(node.start, Constant)
     final = not node.start[0] if ends_early else ABSENT
     advance, steps = step.run, 1 + step.steps
     first, last, accumulator = own[0], own[-2], own[-1]
 
-    def run(scope: Scope) -> Any:
+    def run(scope: CelScope) -> Any:
         items, values = over(scope), scope.values
         if type(items) is list:
             pairs: Iterable[tuple[Any, Any]] = enumerate(items)

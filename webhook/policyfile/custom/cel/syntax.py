@@ -36,7 +36,7 @@ class Select(NamedTuple):
     """It is `has(operand.field)`."""
 
 
-class Call(NamedTuple):
+class CallNode(NamedTuple):
     function: str
     is_method: bool
     arguments: list["Node"]
@@ -66,7 +66,7 @@ class Comprehension(NamedTuple):
     result: "Node"
 
 
-Node = Constant | Name | Select | Call | ListLiteral | MapLiteral | Comprehension
+Node = Constant | Name | Select | CallNode | ListLiteral | MapLiteral | Comprehension
 
 
 def parse(text: str, variables: frozenset[str]) -> Node:
@@ -94,7 +94,7 @@ def free_names(node: Node) -> set[str]:
             return free_names(over) | free_names(start) | inner
         case Select(operand):
             parts = [operand]
-        case Call(arguments=parts):
+        case CallNode(arguments=parts):
             pass
         case ListLiteral(items):
             parts = [item for item, _ in items]
@@ -132,7 +132,7 @@ def _node(expr: "_Message", overloads: dict[int, list[str]]) -> Node:
             return Select(child(body, 1), body.text(2), bool(body.number(3)))
         case 6:
             arguments = [_node(each, overloads) for each in body.messages(1) + body.messages(3)]
-            return Call(
+            return CallNode(
                 body.text(2), 1 in body.fields, arguments, overloads.get(expr.number(2), [])
             )
         case 7:
