@@ -2,7 +2,10 @@
 
 import pytest
 
+from tests.support.builders import admit, manifest, rules, settings_of
 from tests.support.gang_life import AUTOSCALED, GangLife, marks, uids
+from webhook.admission import mutate_pod_of, stored_cluster
+from webhook.ray.pods.build import build_pod
 
 KAI = "kai.scheduler/"
 TOPOLOGY = {f"{KAI}topology": "racks", f"{KAI}topology-required-placement": "rack"}
@@ -45,6 +48,7 @@ def test_a_cluster_that_opts_out_waits_for_no_pod():
     [
         ({"metadata": {"labels": {"project": "a"}}}, "queue", "a"),
         ({"metadata": {"labels": {"project": "a", f"{KAI}queue": "b"}}}, "queue", "b"),
+        ({"head": {"labels": {"project": "a", f"{KAI}node-pool": "b"}}}, "queue", "a-b"),
         ({"metadata": {"labels": {"ray.io/priority-class-name": "a"}}}, "priorityClassName", "a"),
         ({"head": {"labels": {"priorityClassName": "a"}}}, "priorityClassName", "a"),
         ({"headPod": {"priorityClassName": "a"}}, "priorityClassName", "a"),
@@ -102,3 +106,25 @@ def test_no_pod_is_held_that_an_older_pod_grouper_has_taken_into_its_own_gang():
     for pod in life.pods():
         assert marks(pod)["pod-group-name"] == "pg-demo-1"
         assert "schedulingGates" not in pod["spec"]
+
+
+@pytest.mark.parametrize("reconcile", ["companion", "off"])
+def test_the_policys_queue_comes_before_a_project_label(reconcile):
+    queue = {"default": "team", "allowed": []}
+    settings = settings_of(
+        {"scheduler": {"default": "kai", "queue": queue}, "reconcile": reconcile}
+    )
+    project = {"labels": {"project": "search"}}
+    stored, found = admit(manifest(head=project, worker=project), None, settings)
+    cluster = stored_cluster(stored, settings)
+    assert [each for each in found if each.is_error] == []
+    for group in cluster.groups:
+        assert marks(mutate_pod_of(cluster, build_pod(group)))[f"{KAI}queue"] == "team"
+
+
+@pytest.mark.parametrize(("reconcile", "is_denied"), [("companion", False), ("off", True)])
+def test_a_workers_project_is_a_queue_only_to_the_pod_grouper(reconcile, is_denied):
+    scheduler = {"default": "kai", "queue": {"allowed": ["default-queue"]}}
+    policy = {"scheduler": scheduler, "reconcile": reconcile}
+    found = rules(policy=policy, worker={"labels": {"project": "production"}})
+    assert ("queue-not-allowed" in found) == is_denied

@@ -113,3 +113,15 @@ def test_generated_names_are_legal_and_never_collide():
     names = [generated_name("ray", cluster, group) for cluster in clusters for group in groups]
     assert all(map(is_dns_label, names))
     assert len(set(names)) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "place", "key"),
+    [
+        ("volcano", "annotations", "volcano.sh/task-spec"),
+        ("kai", "labels", "kai.scheduler/subgroup-name"),
+    ],
+)
+def test_a_pod_names_an_entry_that_its_pod_group_has(scheduler, place, key):
+    life = GangLife(scheduler, worker={"template": {"metadata": {place: {key: "mine"}}}})
+    assert {marks(pod)[key] for pod in life.pods()} == {"headgroup", "workers"}

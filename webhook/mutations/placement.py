@@ -37,7 +37,11 @@ def place_pod(pod: Obj, group: Group) -> None:
     for key in (ROLE, GENERATION):
         metadata["annotations"].pop(key, None)
     replica = metadata["labels"].get(labels.REPLICA_NAME, "")
-    _fill(metadata, gang.pod_metadata(group, role, replica))
+    added = gang.pod_metadata(group, role, replica)
+    for place, key in scheduler.task_keys:
+        if key in getattr(added, place):
+            metadata[place].pop(key, None)
+    _fill(metadata, added)
 
 
 def _queue_metadata(scheduler: Scheduler, queue: str) -> PodMetadata:

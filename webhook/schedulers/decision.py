@@ -122,9 +122,10 @@ def _wants_gang(cluster: Cluster) -> bool:
 def _queue(cluster: Cluster, scheduler: Scheduler) -> str:
     if not scheduler.queue_label:
         return ""
-    in_template = (queue for _, queue in entries(cluster.head.own_metadata, scheduler.queue_keys))
+    head = cluster.head.own_metadata
+    in_template = (queue for _, queue in entries(head, scheduler.queue_keys))
     return (
         cluster.labels.get(scheduler.queue_label)
         or next(in_template, cluster.settings.scheduler.queue.default)
-        or cluster.labels.get(scheduler.fallback_queue_label, "")
+        or scheduler.fallback_queue(cluster.labels, head.get("labels", {}))
     )

@@ -17,6 +17,7 @@ from webhook.schedulers.roles import Role
 _PREFIX = "kai.scheduler/"
 _QUEUE = f"{_PREFIX}queue"
 _NODE_POOL = f"{_PREFIX}node-pool"
+_PROJECT = "project"
 _SUB_GROUP = f"{_PREFIX}subgroup-name"
 _POD_GROUP = "pod-group-name"
 _POD_GROUPERS_PREFIX = "pg-"
@@ -38,12 +39,11 @@ class Kai(Scheduler):
     name = "kai"
     scheduler_name = "kai-scheduler"
     queue_label = _QUEUE
-    queue_keys = (("labels", _QUEUE), ("labels", "project"))
-    fallback_queue_label = "project"
+    queue_keys = (("labels", _QUEUE),)
     default_queue = "default-queue"
     writes_default_queue = True
     gang_keys = (("annotations", _POD_GROUP),)
-    gang_size_keys = (("labels", _SUB_GROUP),)
+    task_keys = (("labels", _SUB_GROUP),)
     pod_group_version = "scheduling.run.ai/v2alpha2"
     holds_surplus = True
     ignores_gated_pods = True
@@ -53,6 +53,11 @@ class Kai(Scheduler):
         if settings.reconcile == "off":
             return record._replace(gang=True, via=VIA_PODS)
         return record._replace(via=VIA_POD_GROUP)
+
+    def fallback_queue(self, owner_labels: dict[str, str], pod_labels: dict[str, str]) -> str:
+        project = owner_labels.get(_PROJECT) or pod_labels.get(_PROJECT, "")
+        pool = pod_labels.get(_NODE_POOL)
+        return f"{project}-{pool}" if project and pool else project
 
     def has_regrouped(self, pod: Obj) -> bool:
         # Before 0.15, the pod grouper cannot be told to skip a pod.

@@ -49,8 +49,6 @@ class Scheduler:
     scheduler_name = DEFAULT_SCHEDULER_NAME
     queue_label = ""
     """The RayCluster's label that names its queue."""
-    fallback_queue_label = ""
-    """The RayCluster's label that names its queue if nothing else does."""
     queue_keys: tuple[Key, ...] = ()
     """Where a pod can name its queue, strongest first."""
     default_queue = ""
@@ -63,6 +61,8 @@ class Scheduler:
     """Any one of these shows that a pod is already in a gang."""
     gang_size_keys: tuple[Key, ...] = ()
     """Where a pod's own value would outrank ours in deciding what its gang waits for."""
+    task_keys: tuple[Key, ...] = ()
+    """Where a pod names its entry in our PodGroup. Any other value would keep the gang waiting."""
     pod_group_version = ""
     """The apiVersion of its PodGroup, if it needs one from us."""
     holds_surplus = False
@@ -108,6 +108,10 @@ class Scheduler:
     @property
     def queue_annotations(self) -> list[str]:
         return [key for place, key in self.queue_keys if place == "annotations"]
+
+    def fallback_queue(self, owner_labels: dict[str, str], pod_labels: dict[str, str]) -> str:
+        """The queue that the scheduler derives from other labels, for a pod that names none."""
+        return ""
 
     def queue_metadata(self, queue: str) -> PodMetadata:
         return PodMetadata({self.queue_label: queue}, {})

@@ -13,6 +13,7 @@ from webhook.schedulers.roles import Role
 TOPOLOGY_MODE = "volcano.sh/network-topology-mode"
 TOPOLOGY_TIER = "volcano.sh/network-topology-highest-tier-allowed"
 _TASK_PRIORITY = "volcano.sh/task-priority"
+_TASK = "volcano.sh/task-spec"
 _QUEUE = "volcano.sh/queue-name"
 _POD_QUEUE = "scheduling.volcano.sh/queue-name"
 _GROUP_NAME = "scheduling.k8s.io/group-name"
@@ -31,6 +32,7 @@ class Volcano(Scheduler):
     writes_default_queue = True
     queue_is_in_pod_group = True
     gang_keys = (("annotations", _GROUP_NAME), ("annotations", "scheduling.volcano.sh/group-name"))
+    task_keys = (("annotations", _TASK),)
     pod_group_version = "scheduling.volcano.sh/v1beta1"
 
     def queue_metadata(self, queue: str) -> PodMetadata:
@@ -43,7 +45,7 @@ class Volcano(Scheduler):
         priority = gang.cluster.labels.get(labels.PRIORITY_CLASS)
         annotations = {
             _GROUP_NAME: _pod_group_name(gang),
-            "volcano.sh/task-spec": group.name,
+            _TASK: group.name,
             # The order within the gang, which would otherwise be by age.
             _TASK_PRIORITY: "3" if group.is_head else "2" if role is Role.FLOOR else "1",
         }

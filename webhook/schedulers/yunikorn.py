@@ -11,7 +11,7 @@ import orjson
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
-from webhook.k8s.names import generated_name, name_with_digest
+from webhook.k8s.names import generated_name, is_label_value, name_with_digest
 from webhook.k8s.quantity import parse_quantity
 from webhook.k8s.requests import as_quantities
 from webhook.policy.model import Settings
@@ -84,6 +84,8 @@ class YuniKorn(Scheduler):
             annotations[TASK_GROUPS] = orjson.dumps(list(task_groups.values())).decode()
             if group.name in task_groups:
                 annotations[_TASK_GROUP_NAME] = task_groups[group.name]["name"]
+        if not is_label_value(app_id):  # The author wrote it in an annotation of the head.
+            return PodMetadata({}, annotations | {APP_ID: app_id})
         return PodMetadata({APP_ID: app_id, "applicationId": app_id}, annotations)
 
 

@@ -8,13 +8,13 @@ from webhook.k8s.names import is_label_value
 from webhook.k8s.requests import pod_request
 from webhook.policy.resolve import matches_any
 from webhook.ray.pods.templates import Template, templates_of
-from webhook.ray.views import Resource
+from webhook.ray.views import Group, Resource
 from webhook.rules.rule import ERROR, Problem, Problems, resource_rule
 from webhook.rules.scheduling.choice import SCHEDULER_PATH
 from webhook.schedulers import SCHEDULERS, Scheduler, placement_of
 from webhook.schedulers.catalogue import DEFAULT, answering_to
-from webhook.schedulers.protocol import entries
-from webhook.schedulers.record import VIA_KUBERAY
+from webhook.schedulers.protocol import Placement, entries
+from webhook.schedulers.record import VIA_KUBERAY, VIA_POD_GROUP
 
 _ONLY_VOLCANO = "policy: {scheduler: {default: volcano, allowed: [volcano]}}\n"
 _RESEARCH = "policy: {scheduler: {default: volcano, queue: {allowed: ['research*']}}}\n"
@@ -120,6 +120,12 @@ def _queues(resource: Resource) -> Iterator[tuple[FieldPath, str | None]]:
         yield from _template_queues(template, resource, chosen if template.group else DEFAULT)
 
 
+def _decides_queue(placement: Placement, group: Group) -> bool:
+    """Whether raygate gives the group's pods a queue, by a label or through its PodGroup."""
+    record = placement.record
+    return bool(record.queue) or (record.via == VIA_POD_GROUP and group in placement.members)
+
+
 def _template_queues(
     template: Template, resource: Resource, chosen: Scheduler
 ) -> Iterator[tuple[FieldPath, str | None]]:
@@ -133,11 +139,15 @@ def _template_queues(
         )
 
     for scheduler in SCHEDULERS.values():
-        # A short key such as `queue` or `project` names a queue only to the pod's own scheduler.
+        # A short key such as `queue` names a queue only to the pod's own scheduler.
         keys = tuple(key for key in scheduler.queue_keys if scheduler is own or "/" in key[1])
         named = [(path_of(*key), queue) for key, queue in entries(metadata, keys)]
         yield from named
-        if scheduler is own and own is not chosen and own.queue_label and not named:
-            yield (*template.spec_path, "schedulerName"), own.default_queue
+        if scheduler is own and own.queue_label and not named:
+            derived = own.fallback_queue(resource.labels, metadata.get("labels", {}))
+            if own is not chosen:
+                yield (*template.spec_path, "schedulerName"), derived or own.default_queue
+            elif derived and group and not _decides_queue(placement_of(group.cluster), group):
+                yield (*template.path, "metadata", "labels"), derived
     if own and own.queue_is_in_pod_group:
         yield from ((path_of(*key), None) for key, _ in entries(metadata, own.gang_keys))

@@ -63,3 +63,11 @@ def test_a_long_default_that_only_a_label_can_give_is_denied_until_a_queue_is_na
     assert created(policy)[0] == [f"{rule}queue-not-allowed"]
     assert created(policy | {"mode": "warn"})[0] == []
     assert created(policy, metadata={"labels": {label: "short"}})[0] == []
+
+
+def test_yunikorns_application_id_need_not_fit_in_a_label_either():
+    app_id = {"yunikorn.apache.org/app-id": "team-a/train:42"}
+    head = {"template": {"metadata": {"annotations": app_id}}}
+    errors, worker = created({"scheduler": {"default": "yunikorn"}}, head=head)
+    assert errors == []
+    assert worker["annotations"].items() >= app_id.items()
