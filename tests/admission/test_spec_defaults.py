@@ -185,3 +185,11 @@ def test_what_raygate_writes_for_kueue_breaks_no_limit_and_no_list_of_images():
         "limits": {"resources": {"cpu": "4200m"}},
     }
     assert "error" not in rules(kind="RayJob", policy=policy).values()
+
+
+@pytest.mark.parametrize("autoscales", [False, True])
+def test_a_job_that_autoscales_gets_no_rule_that_deletes_its_workers(autoscales):
+    rule = {"policy": "DeleteWorkers", "condition": {"jobStatus": "FAILED"}}
+    policy = {"defaults": {"job": {"deletionStrategy": {"deletionRules": [rule]}}}}
+    job = created(policy, kind="RayJob", cluster={"enableInTreeAutoscaling": autoscales})
+    assert ("deletionStrategy" in job["spec"]) != autoscales

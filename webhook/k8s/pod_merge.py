@@ -13,6 +13,7 @@ from webhook.k8s.names import is_label_value
 from webhook.k8s.quantity import parse_quantity
 from webhook.k8s.requests import pod_request
 from webhook.k8s.selectors import one_node_may_suit
+from webhook.k8s.volume_names import with_own_volume_names
 
 METADATA_FIELDS = ("labels", "annotations")
 CONTAINER_FIELDS = ("env", "envFrom", "volumeMounts")
@@ -37,6 +38,7 @@ _SERVER_DEFAULTS: Obj = {
     "serviceAccountName": "default",
     "terminationGracePeriodSeconds": 30,
 }
+_SECCOMP = "seccomp.security.alpha.kubernetes.io/pod"
 _TOKEN_VOLUME = "kube-api-access-"
 _SOURCE_KEYS = ("name", "subPath", "subPathExpr")
 
@@ -55,6 +57,8 @@ def complete(pod: Obj, template: Obj, defaults: Obj, mains: Sequence[Obj]) -> No
     `mains` are the containers that get the container's fields, the main one first.
     """
     metadata, spec = pod["metadata"], pod["spec"]
+    defaults = with_own_volume_names(defaults, template)
+    defaults = _without_other_seccomp(defaults, metadata["annotations"])
     legal = {key: each for key, each in defaults.get("labels", {}).items() if is_label_value(each)}
     metadata["labels"] = legal | metadata["labels"]
     metadata["annotations"] = defaults.get("annotations", {}) | metadata["annotations"]
@@ -74,6 +78,20 @@ def complete(pod: Obj, template: Obj, defaults: Obj, mains: Sequence[Obj]) -> No
             _add_container(spec, field, sidecar, moved)
     if "resources" in defaults:  # Last, as it must cover every container.
         _fill(spec, template, "resources", defaults["resources"])
+
+
+def _without_other_seccomp(defaults: Obj, annotations: dict[str, str]) -> Obj:
+    """The API server refuses a profile that differs from the one in the deprecated annotation."""
+    profile, written = dig(defaults, "securityContext", "seccompProfile"), annotations.get(_SECCOMP)
+    if not (profile and written):
+        return defaults
+    meant = {"type": "Unconfined" if written == "unconfined" else "RuntimeDefault"}
+    if written.startswith("localhost/"):
+        meant = {"type": "Localhost", "localhostProfile": written.removeprefix("localhost/")}
+    if profile == meant:
+        return defaults
+    others = {key: each for key, each in defaults["securityContext"].items() if each is not profile}
+    return defaults | {"securityContext": others}
 
 
 def _merged(field: str, own: Any, default: Any) -> Any:
@@ -204,8 +222,8 @@ def _contradictions(spec: Obj) -> Iterator[str]:
     if spec.get("nodeName") and spec.get("schedulingGates"):
         yield "schedulingGates"
     shared = spec.get("securityContext") or {}
-    if shared and dig(spec, "os", "name") == "windows":
-        yield "os"
+    if (system := dig(spec, "os", "name")) == "windows":
+        yield from filter(spec.get, ("securityContext", "resources"))
     for name in (each.get("name", "") for each in shared.get("sysctls") or ()):
         if spec.get("hostNetwork" if name.startswith("net") else "hostIPC"):
             yield f"sysctl {name}"
@@ -219,6 +237,10 @@ def _contradictions(spec: Obj) -> Iterator[str]:
         context = shared | (each.get("securityContext") or {})
         if context.get("runAsNonRoot") and context.get("runAsUser") == 0:
             yield f"user of {each.get('name')}"
+        if context.get("procMount") == "Unmasked" and spec.get("hostUsers") is not False:
+            yield f"procMount of {each.get('name')}"
+        if system == "linux" and "windowsOptions" in context:
+            yield f"windowsOptions of {each.get('name')}"
     yield from _port_clashes(spec)
     if spec.get("resources"):
         yield from _over_budget(spec)

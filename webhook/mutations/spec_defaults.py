@@ -75,7 +75,8 @@ def with_spec_defaults(obj: Obj, old: Resource | None, view: Callable[[Obj], Res
             offered = _size_and_place(source) if is_new else {}
             if fields := over(dig(before, "pods", name) or {}, offered):
                 obj, record["pods"][name] = _with_template_completed(obj, source, fields), fields
-        offered = {} if admitted else stated.defaults.autoscaler.resources
+        has_budget = resource.cluster and resource.cluster.head.pod_spec.get("resources")
+        offered = {} if admitted or has_budget else stated.defaults.autoscaler.resources
         obj, record["autoscaler"] = _with_autoscaler(
             obj, resource, before.get("autoscaler") or offered
         )
@@ -116,11 +117,20 @@ def _job_fields(job: Job, offered: Obj, ours: Obj) -> Obj:
         closed.update(_CLEAN_UP)
     if job.spec.get("clusterSelector") or job.submission_mode == "InteractiveMode":
         closed.add("backoffLimit")
+    cluster = job.resource.cluster
+    if cluster and cluster.autoscaling and _deletes_workers(defaults.get("deletionStrategy", {})):
+        closed.add("deletionStrategy")
     if job.submission_mode == "SidecarMode":
         closed.add("submitterConfig")
     if not defaults.get("shutdownAfterJobFinishes"):  # KubeRay refuses the one without the other.
         closed.add("ttlSecondsAfterFinished")
     return {field: value for field, value in defaults.items() if field not in closed}
+
+
+def _deletes_workers(strategy: Obj) -> bool:
+    """KubeRay refuses this for a cluster that autoscales."""
+    steps = [*strategy.get("deletionRules", ()), *map(strategy.get, ("onSuccess", "onFailure"))]
+    return any(dig(each, "policy") == "DeleteWorkers" for each in steps)
 
 
 def _sources(resource: Resource) -> Iterator[tuple[str, PodSource]]:

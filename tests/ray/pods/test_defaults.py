@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from tests.support.builders import findings, manifest, rules, settings_of
+from tests.support.builders import admit, findings, manifest, rules, settings_of
 from webhook.admission import mutate_pod_of, stored_cluster
 from webhook.admission.request import stored_resource
 from webhook.base.objects import named
@@ -391,3 +391,71 @@ PROBE = {"readinessProbe": {"httpGet": {"port": 52365, "scheme": "HTTPS"}}}
 def test_an_author_may_rely_on_a_default(pod, example):
     assert findings(**example)
     assert findings(policy={"defaults": {"pod": pod}}, **example) == []
+
+
+CERTS = {
+    "volumes": [{"name": "certs", "configMap": {"name": "company-ca"}}],
+    "volumeMounts": [{"name": "certs", "mountPath": "/etc/ssl/certs"}],
+    "containers": [
+        {"name": "proxy", "image": "a:1", "volumeMounts": [{"name": "certs", "mountPath": "/ca"}]}
+    ],
+}
+OWN_CERTS = {"volumes": [{"name": "certs", "secret": {"secretName": "private"}}]}
+
+
+@pytest.mark.parametrize("labels", [{}, {"kueue.x-k8s.io/queue-name": "q"}])
+def test_a_default_mount_never_shows_an_unrelated_volume_of_the_same_name(labels):
+    settings = settings_of({"defaults": {"pod": CERTS}})
+    uses = {"volumeMounts": [{"name": "certs", "mountPath": "/tls"}]}
+    written = manifest(metadata={"labels": labels}, workerPod=OWN_CERTS, workerContainer=uses)
+    cluster = stored_cluster(admit(written, None, settings)[0], settings)
+    pod = real_pod(cluster.workers[0])
+    ray, proxy = pod["spec"]["containers"]
+    assert mounts(ray)["/tls"] == "certs"
+    assert mounts(ray)["/etc/ssl/certs"] == mounts(proxy)["/ca"] == "certs-default"
+    assert named(pod["spec"]["volumes"], "certs-default")["configMap"] == {"name": "company-ca"}
+    assert mutate_pod_of(cluster, pod)["spec"] == pod["spec"]
+
+
+def test_a_volume_that_the_author_only_declares_replaces_the_default():
+    spec = worker(CERTS, workerPod=OWN_CERTS)
+    assert mounts(spec["containers"][0])["/etc/ssl/certs"] == "certs"
+    assert named(spec["volumes"], "certs") == OWN_CERTS["volumes"][0]
+
+
+@pytest.mark.parametrize(
+    ("default", "pod", "container"),
+    [
+        ({"resources": {"limits": {"cpu": "9"}}}, {"os": {"name": "windows"}}, {}),
+        ({"os": {"name": "linux"}}, {}, {"securityContext": {"windowsOptions": {}}}),
+    ],
+)
+def test_a_default_that_the_pods_system_rules_out_is_left_out(default, pod, container):
+    assert worker(default, workerPod=pod, workerContainer=container).keys().isdisjoint(default)
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"), [("runtime/default", True), ("unconfined", False), ("localhost/a", False)]
+)
+def test_a_seccomp_profile_must_agree_with_the_authors_annotation(written, kept):
+    template = {"metadata": {"annotations": {"seccomp.security.alpha.kubernetes.io/pod": written}}}
+    default = {"securityContext": {"seccompProfile": {"type": "RuntimeDefault"}, "fsGroup": 1}}
+    context = worker(default, worker={"template": template})["securityContext"]
+    assert ("seccompProfile" in context, context["fsGroup"]) == (kept, 1)
+
+
+@pytest.mark.parametrize("labels", [{}, {"kueue.x-k8s.io/queue-name": "q"}])
+def test_the_autoscalers_defaults_fit_the_head(labels):
+    larger = {"limits": {"cpu": "2"}}
+    autoscaler = {"resources": larger, "securityContext": {"runAsNonRoot": True}}
+    settings = settings_of({"defaults": {"autoscaler": autoscaler}})
+
+    def sidecar(head):
+        scales = {"enableInTreeAutoscaling": True}
+        written = manifest(metadata={"labels": labels}, cluster=scales, headPod=head)
+        cluster = stored_cluster(admit(written, None, settings)[0], settings)
+        return named(real_pod(cluster.head)["spec"]["containers"], "autoscaler")
+
+    assert sidecar({}).items() >= autoscaler.items()
+    assert sidecar({"resources": {"limits": {"cpu": "3"}}})["resources"]["limits"]["cpu"] == "500m"
+    assert not sidecar({"securityContext": {"runAsUser": 0}})["securityContext"]["runAsNonRoot"]

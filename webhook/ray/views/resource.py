@@ -176,6 +176,12 @@ class Cluster:
         options = self.settings.defaults.autoscaler.as_options()
         if self.managed_by_kueue:
             options.pop("resources", None)  # Kueue may already have charged for the old size.
+        if self.head.pod_spec.get("resources"):
+            options.pop("resources", None)  # The author has sized the pod as a whole.
+        context = options.get("securityContext", {})
+        user = context.get("runAsUser", dig(self.head.pod_spec, "securityContext", "runAsUser"))
+        if user == 0 and context.get("runAsNonRoot"):  # No kubelet would start it.
+            options["securityContext"] = context | {"runAsNonRoot": False}
         return options
 
     @property
