@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.builders import admit, manifest, settings_of
+from tests.support.builders import admit, manifest, settings_of, verdict
 from webhook.admission import mutate_pod_of, stored_cluster
 from webhook.k8s.names import is_label_value
 from webhook.ray.pods.build import build_pod
@@ -71,3 +71,13 @@ def test_yunikorns_application_id_need_not_fit_in_a_label_either():
     errors, worker = created({"scheduler": {"default": "yunikorn"}}, head=head)
     assert errors == []
     assert worker["annotations"].items() >= app_id.items()
+
+
+def test_yunikorn_makes_no_gang_in_a_queue_that_no_label_can_hold():
+    """YuniKorn 1.8 fails to create the placeholders, and binds the pods that fit."""
+    key, policy = ANNOTATIONS["yunikorn"], {"scheduler": {"default": "yunikorn"}}
+    head = {"template": {"metadata": {"annotations": {key: QUEUE}}}}
+    path = f"spec.headGroupSpec.template.metadata.annotations[{key}]"
+    assert verdict(head=head, policy=policy) == [f"warning[yunikorn-cannot-gang] {path}"]
+    no_gang = {"labels": {"ray.io/gang-scheduling-enabled": "false"}}
+    assert verdict(head=head, policy=policy, metadata=no_gang) == []

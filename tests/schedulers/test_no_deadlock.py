@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import generated
 from tests.support.builders import admit, settings_of
+from tests.support.gang_life import GangLife
 from webhook.admission import mutate_pod_of, stored_cluster
 from webhook.k8s.names import generated_name, is_dns_label
 from webhook.k8s.quantity import parse_quantity

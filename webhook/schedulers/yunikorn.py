@@ -11,7 +11,7 @@ import orjson
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
 from webhook.base.paths import FieldPath
-from webhook.k8s.names import generated_name, is_label_value, name_with_digest
+from webhook.k8s.names import generated_name, is_dns_subdomain, is_label_value, name_with_digest
 from webhook.k8s.quantity import parse_quantity
 from webhook.k8s.requests import as_quantities
 from webhook.policy.model import Settings
@@ -19,7 +19,7 @@ from webhook.ray.pods.build import real_pod
 from webhook.ray.pods.containers import copied_fields
 from webhook.ray.pods.size import group_request
 from webhook.ray.views import Cluster, Group
-from webhook.schedulers.protocol import Placement, PodMetadata, Scheduler, entries
+from webhook.schedulers.protocol import Key, Placement, PodMetadata, Scheduler, entries
 from webhook.schedulers.record import SchedulingRecord
 from webhook.schedulers.roles import Role
 
@@ -63,6 +63,7 @@ class YuniKorn(Scheduler):
         authors = authors_task_groups(cluster) if gang.is_ours else None
         if authors and not all(_reserves_floor(authors, gang, group) for group in gang.members):
             yield ("metadata", "annotations", TASK_GROUPS)
+        yield from (path for path, _ in unfit_for_placeholders(gang))
         if gang.is_ours and _gives_way(cluster.annotations):
             yield ("metadata", "annotations", _PARAMETERS)
         for group in gang.members:
@@ -87,6 +88,25 @@ class YuniKorn(Scheduler):
         if not is_label_value(app_id):  # The author wrote it in an annotation of the head.
             return PodMetadata({}, annotations | {APP_ID: app_id})
         return PodMetadata({APP_ID: app_id, "applicationId": app_id}, annotations)
+
+
+def unfit_for_placeholders(gang: Placement) -> Iterator[tuple[FieldPath, str]]:
+    """Where the queue or the application's id is written, if no placeholder pod can carry it.
+
+    YuniKorn puts both in a placeholder's labels, and the start of the id in its name too.
+    """
+    if not (gang.is_ours and gang.record.gang and _task_groups(gang)):
+        return
+    head, app_id = gang.cluster.head, _app_id(gang)
+
+    def path_of(value: str, keys: tuple[Key, ...]) -> FieldPath:
+        written = (key for key, each in entries(head.own_metadata, keys) if each == value)
+        return next((head.metadata_path(*key) for key in written), ("metadata", *keys[0]))
+
+    if not is_label_value(gang.record.queue):
+        yield path_of(gang.record.queue, yunikorn.queue_keys), "queue"
+    if not (is_label_value(app_id) and is_dns_subdomain(f"tg-{app_id[:28]}-group")):
+        yield path_of(app_id, APP_ID_KEYS), "application id"
 
 
 def _parameters(gang: Placement) -> dict[str, str]:

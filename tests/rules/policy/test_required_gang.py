@@ -41,6 +41,7 @@ WAYS_OUT = [
     ("koordinator", on_workers("annotations", f"{KOORDINATOR}/min-available", "1")),
     ("koordinator", on_workers("labels", "pod-group.scheduling.sigs.k8s.io/min-available", "0")),
     ("koordinator", on_workers("annotations", f"{KOORDINATOR}/groups", "[]")),
+    ("yunikorn", {"metadata": {"labels": {"yunikorn.apache.org/app-id": "My_App"}}}),
     ("yunikorn", task_groups(workers=0)),
     ("yunikorn", task_groups(workers=1)),
     ("yunikorn", task_groups(workers=2, cpu="1m")),

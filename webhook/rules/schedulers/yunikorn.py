@@ -12,6 +12,7 @@ from webhook.schedulers.yunikorn import (
     APP_ID_KEYS,
     TASK_GROUPS,
     authors_task_groups,
+    unfit_for_placeholders,
     unreserved,
     yunikorn,
 )
@@ -61,3 +62,20 @@ def shared_app_id(gang: Placement) -> Problems:
     if gang.cluster.resource.kind in ("RayService", "RayCronJob") and gang.record.gang:
         for key, _ in entries(head.own_metadata, APP_ID_KEYS):
             yield Problem(head.metadata_path(*key), "puts every cluster in the same application")
+
+
+@gang_rule(
+    "yunikorn-cannot-gang",
+    WARNING,
+    reason="YuniKorn's placeholder pods carry the queue in a label, and the application's id in a "
+    "label and their name. If the API server refuses them, YuniKorn binds whichever pods fit.",
+    fix="Use at most 63 characters for each. In the id, use lower case letters, digits and `-`.",
+    failing=_CHOSEN + f"metadata: {{labels: {{{APP_ID}: My_App}}}}",
+    passing=_CHOSEN + f"metadata: {{labels: {{{APP_ID}: my-app}}}}",
+    when=[yunikorn.name],
+)
+def cannot_gang(gang: Placement) -> Problems:
+    for path, what in unfit_for_placeholders(gang):
+        yield Problem(
+            path, f"leaves the cluster without a gang: no placeholder can have its {what}"
+        )
