@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from webhook.base.objects import Obj, dig, named
+from webhook.k8s.containers import CONTAINER_LISTS, all_containers
 from webhook.k8s.names import is_label_value
 from webhook.k8s.quantity import parse_quantity
 from webhook.k8s.requests import pod_request
@@ -17,7 +18,6 @@ from webhook.k8s.volume_names import with_own_volume_names
 
 METADATA_FIELDS = ("labels", "annotations")
 CONTAINER_FIELDS = ("env", "envFrom", "volumeMounts")
-CONTAINER_LISTS = ("containers", "initContainers")
 
 # What makes two entries of a list the same. In any other list it is `name`.
 _LIST_KEYS = {
@@ -150,7 +150,7 @@ def _without_server_defaults(field: str, value: Any, written: Any, default: Any)
 
 
 def _unmount_token(spec: Obj) -> None:
-    for holder, field in ((spec, "volumes"), *((c, "volumeMounts") for c in _containers(spec))):
+    for holder, field in ((spec, "volumes"), *((c, "volumeMounts") for c in all_containers(spec))):
         if entries := holder.get(field):
             holder[field] = [e for e in entries if not e.get("name", "").startswith(_TOKEN_VOLUME)]
 
@@ -193,7 +193,7 @@ def _possible(mounts: list[Obj], moved: dict[Source, Obj], container: Obj, spec:
 
 
 def _add_container(spec: Obj, field: str, sidecar: Obj, moved: dict[Source, Obj]) -> None:
-    if named(_containers(spec), sidecar["name"]):
+    if named(all_containers(spec), sidecar["name"]):
         return
     sidecar = dict(sidecar)
     if "volumeMounts" in sidecar:
@@ -211,7 +211,7 @@ def _set_if_valid(spec: Obj, field: str, value: Any) -> None:
 
 def _contradictions(spec: Obj) -> Iterator[str]:
     """Fields that are valid alone, but together are refused, or leave the pod with no node."""
-    containers = _containers(spec)
+    containers = all_containers(spec)
     if "affinity" in spec and not one_node_may_suit(spec):
         yield "nodeSelector"
     if spec.get("hostUsers") is False:
@@ -248,7 +248,7 @@ def _contradictions(spec: Obj) -> Iterator[str]:
 
 def _port_clashes(spec: Obj) -> Iterator[str]:
     on_host: Counter[str] = Counter()
-    for container in _containers(spec):
+    for container in all_containers(spec):
         for port in container.get("ports") or ():
             inner = port.get("containerPort")
             outer = port.get("hostPort") or (spec.get("hostNetwork") and inner)
@@ -267,10 +267,6 @@ def _over_budget(spec: Obj) -> Iterator[str]:
         if requested.get(name, 0) > (parse_quantity(most) or 0):
             yield f"requests of {name}"
     for name, most in limits.items():
-        own = (dig(each, "resources", "limits", name) or 0 for each in _containers(spec))
+        own = (dig(each, "resources", "limits", name) or 0 for each in all_containers(spec))
         if any((parse_quantity(each) or 0) > (parse_quantity(most) or 0) for each in own):
             yield f"limits of {name}"
-
-
-def _containers(spec: Obj) -> list[Obj]:
-    return [each for field in CONTAINER_LISTS for each in spec.get(field) or ()]

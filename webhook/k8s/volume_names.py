@@ -4,16 +4,17 @@ Otherwise the author's Secret `certs` would be mounted wherever the default's `c
 """
 
 from webhook.base.objects import Obj, named
+from webhook.k8s.containers import CONTAINER_LISTS, all_containers
+from webhook.k8s.names import MAX_LABEL
 
 _HOLDS_FILES = frozenset({"configMap", "downwardAPI", "image", "projected", "secret"})
-_CONTAINER_LISTS = ("containers", "initContainers")
 _SUFFIX = "-default"
 
 
 def with_own_volume_names(defaults: Obj, template: Obj) -> Obj:
     """The defaults, with each such volume and its mounts renamed. `template` is a pod's spec."""
     names = {
-        each["name"]: each["name"][: 63 - len(_SUFFIX)] + _SUFFIX
+        each["name"]: each["name"][: MAX_LABEL - len(_SUFFIX)] + _SUFFIX
         for each in defaults.get("volumes", ())
         if _is_unrelated(each, template)
     }
@@ -30,7 +31,7 @@ def with_own_volume_names(defaults: Obj, template: Obj) -> Obj:
 
     return renamed(defaults, "volumes", "volumeMounts") | {
         field: [renamed(each, "volumeMounts", "volumeDevices") for each in defaults[field]]
-        for field in filter(defaults.get, _CONTAINER_LISTS)
+        for field in filter(defaults.get, CONTAINER_LISTS)
     }
 
 
@@ -39,10 +40,9 @@ def _is_unrelated(default: Obj, template: Obj) -> bool:
     own = named(template.get("volumes"), default["name"])
     if own is None or own == default:
         return False
-    containers = [each for field in _CONTAINER_LISTS for each in template.get(field) or ()]
 
     def is_used(field: str) -> bool:
-        return any(named(each.get(field), default["name"]) for each in containers)
+        return any(named(each.get(field), default["name"]) for each in all_containers(template))
 
     holds_files = not _HOLDS_FILES.isdisjoint([*own, *default])
     return is_used("volumeDevices") or (holds_files and is_used("volumeMounts"))

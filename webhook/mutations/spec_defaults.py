@@ -11,8 +11,9 @@ from typing import Any
 
 from webhook.base.objects import Obj, dig, editable_metadata, named, without_added_empties
 from webhook.base.paths import FieldPath, value_at
+from webhook.k8s.containers import CONTAINER_LISTS, all_containers
 from webhook.k8s.names import is_label_value
-from webhook.k8s.pod_merge import CONTAINER_LISTS, complete, over
+from webhook.k8s.pod_merge import complete, over
 from webhook.policy import Settings
 from webhook.ray.pods.build import build_pod
 from webhook.ray.pods.containers import editable_pod
@@ -160,7 +161,7 @@ def _size_and_place(source: PodSource) -> Obj:
     for field in CONTAINER_LISTS:
         if added := after.get(field, [])[len(before.get(field, ())) :]:
             fields[field] = added
-    sidecars = (each for field in CONTAINER_LISTS for each in fields.get(field, ()))
+    sidecars = all_containers(fields)
     mounted = {mount["name"] for each in sidecars for mount in each.get("volumeMounts", ())}
     # Or the template would make no valid pod once raygate is gone.
     if volumes := [named(after["volumes"], name) for name in sorted(mounted)]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from webhook.base.findings import Severity
-from webhook.base.objects import Obj, dig
+from webhook.base.objects import Obj, as_list, dig
 from webhook.base.paths import FieldPath
-from webhook.k8s.pod_merge import CONTAINER_FIELDS, CONTAINER_LISTS, METADATA_FIELDS
+from webhook.k8s.containers import CONTAINER_LISTS
+from webhook.k8s.pod_merge import CONTAINER_FIELDS, METADATA_FIELDS
 from webhook.policy.model import GroupDefaults, Settings
 from webhook.policyfile.document import Fault
 from webhook.ray.schema import normalise, unknown_fields
@@ -103,15 +104,13 @@ def _as_head(pod: Obj) -> Obj:
 def mounted_volumes(pod: Obj) -> Iterator[tuple[FieldPath, str]]:
     """The volume that each mount names. The defaults may have any shape."""
     holders: list[tuple[FieldPath, object]] = [((), pod)]
-    holders += [((key, i), c) for key in CONTAINER_LISTS for i, c in _listed(pod.get(key))]
+    holders += [
+        ((key, i), c) for key in CONTAINER_LISTS for i, c in enumerate(as_list(pod.get(key)))
+    ]
     for at, holder in holders:
-        for index, mount in _listed(dig(holder, "volumeMounts")):
+        for index, mount in enumerate(as_list(dig(holder, "volumeMounts"))):
             if isinstance(name := dig(mount, "name"), str):
                 yield (*at, "volumeMounts", index, "name"), name
-
-
-def _listed(value: object) -> Iterator[tuple[int, object]]:
-    return enumerate(value if isinstance(value, list) else ())
 
 
 def _in_pod(path: FieldPath) -> FieldPath:

@@ -156,7 +156,8 @@ def replaced(evidence: Evidence, run: ClusterEvidence) -> Iterator[Cause]:
         workers = [each for each in run.cluster.workers if f"-{each.name}-" in title]
         groups = [run.cluster.head] if title.startswith("head") else workers or run.cluster.workers
         # Once its group is whole again, the pod's end explains nothing.
-        for group in [each for each in groups if each in short_groups(evidence, run)][:1]:
+        short = short_groups(evidence, run)
+        for group in [each for each in groups if each in short][:1]:
             if found[3] == "OOMKilled":
                 summary = f"{title} ran out of memory"
                 yield Cause("out-of-memory", summary, _MORE_MEMORY, quotes, about=group.name)

@@ -16,14 +16,14 @@ from webhook.ray.start.call import command_path, start_call
 from webhook.ray.start.command import ACCELERATORS, is_gpu_key
 from webhook.ray.start.launch import Style, launch_of
 from webhook.ray.views import Group
-from webhook.ray.workload.capacity import node_capacity_of, spell_amount
+from webhook.ray.workload.capacity import ACCELERATOR_TYPE, node_capacity_of, spell_amount
 from webhook.ray.workload.placement import Amounts, exceeds, room_for, total
 
 _MOST_SHAPES_SHOWN = 3
 _ASK_FOR_LESS = "Or ask for less in the code."
 _DEVICES = {"GPU": "nvidia.com/gpu"} | {name: key for key, name in ACCELERATORS.items()}
 _OF_A_GROUP = f"{LABEL}{NODE_GROUP}="
-_OF_A_DEVICE = ("accelerator_type:", f"{LABEL}{ACCELERATOR}=", f"{LABEL}{TPU_PREFIX}")
+_OF_A_DEVICE = (ACCELERATOR_TYPE, f"{LABEL}{ACCELERATOR}=", f"{LABEL}{TPU_PREFIX}")
 
 
 class Remedy(NamedTuple):
@@ -58,7 +58,7 @@ def _spell(amounts: Amounts) -> str:
 def _spell_one(name: str, amount: float) -> str:
     if name == HEAD_NODE:
         return "the head node"
-    is_counted = not name.startswith((LABEL, NODE, "accelerator_type:"))
+    is_counted = not name.startswith((LABEL, NODE, ACCELERATOR_TYPE))
     return spell_amount(name, amount) if is_counted else name
 
 

@@ -15,7 +15,7 @@ from webhook.diagnosis.why.node_labels import NODE_ID, Selector
 from webhook.diagnosis.why.ray_nodes import differences, membership
 from webhook.diagnosis.why.ray_state import Bundle, Demand, RayNode
 from webhook.ray.views import Group
-from webhook.ray.workload.capacity import NodeCapacity, node_capacity_of
+from webhook.ray.workload.capacity import ACCELERATOR_TYPE, NodeCapacity, node_capacity_of
 from webhook.ray.workload.placement import Amounts, Nodes, copies_on
 
 LABEL, NODE = "label ", "the node "
@@ -130,6 +130,6 @@ def _on_new_pod(name: str, group: Group, sibling: RayNode | None) -> float:
         return _on_node(name, sibling)
     if selector:
         return inf if selector.may_match_pod_of(group) else 0
-    if name.startswith("accelerator_type:") and name not in capacity.stated:
+    if name.startswith(ACCELERATOR_TYPE) and name not in capacity.stated:
         return inf if capacity.amount("GPU") else capacity.others
     return capacity.amount(name)

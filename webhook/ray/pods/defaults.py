@@ -5,7 +5,8 @@ from functools import reduce
 
 from webhook.base.memo import once
 from webhook.base.objects import Obj, dig
-from webhook.k8s.pod_merge import CONTAINER_LISTS, complete, over
+from webhook.k8s.containers import CONTAINER_LISTS, all_containers
+from webhook.k8s.pod_merge import complete, over
 from webhook.k8s.requests import pod_request
 from webhook.policy.model import GroupMatch
 from webhook.policy.resolve import matches_any
@@ -66,15 +67,14 @@ def complete_from(pod: Obj, source: PodSource, defaults: Obj) -> None:
     # They all talk to the GCS, so they need the same auth, TLS and proxy settings.
     others = [
         each
-        for field in CONTAINER_LISTS
-        for each in spec.get(field) or ()
+        for each in all_containers(spec)
         if each is not main and each.get("name") in (AUTOSCALER, WAIT_FOR_GCS)
     ]
     complete(pod, template, defaults, [main, *others])
 
 
 def rewrite_images(spec: Obj, rewrite: dict[str, str]) -> None:
-    for container in (each for field in CONTAINER_LISTS for each in spec.get(field) or ()):
+    for container in all_containers(spec):
         if image := container.get("image"):
             container["image"] = rewritten(image, rewrite)
     if any(dig(each, "image", "reference") for each in spec.get("volumes") or ()):

@@ -174,10 +174,9 @@ class Cluster:
     @property
     def policy_autoscaler_options(self) -> Obj:
         options = self.settings.defaults.autoscaler.as_options()
-        if self.managed_by_kueue:
-            options.pop("resources", None)  # Kueue may already have charged for the old size.
-        if self.head.pod_spec.get("resources"):
-            options.pop("resources", None)  # The author has sized the pod as a whole.
+        # Kueue may already have charged for the old size, or the author has sized the whole pod.
+        if self.managed_by_kueue or self.head.pod_spec.get("resources"):
+            options.pop("resources", None)
         context = options.get("securityContext", {})
         user = context.get("runAsUser", dig(self.head.pod_spec, "securityContext", "runAsUser"))
         if user == 0 and context.get("runAsNonRoot"):  # No kubelet would start it.

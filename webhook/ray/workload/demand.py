@@ -161,7 +161,7 @@ def _deployment(name: str, path: FieldPath, fields: Obj, share: float | None) ->
 
 def _model(name: str, model: Section, version: Version, share: float | None) -> ResourceDemand:
     least, most = (_count(each, share) for each in llm.fewest_and_most(model, version))
-    bundles, strategy, place = llm.placement_of(model, version) or ([], "PACK", ())
+    bundles, strategy, place = llm.bundles_of(model, version) or ([], "PACK", ())
     if strategy == "STRICT_PACK":
         bundles = [total(bundles)]
     parts = [(place, bundle) for bundle in bundles]

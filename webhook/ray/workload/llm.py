@@ -92,7 +92,7 @@ def fewest_and_most(model: Section, version: Version) -> tuple[float | None, flo
     return least and least * ranks, most and most * ranks
 
 
-def placement_of(model: Section, version: Version) -> ModelBundles | None:
+def bundles_of(model: Section, version: Version) -> ModelBundles | None:
     """A model's placement group.
 
     None where the author's class or a TPU topology decides it, or Ray refuses the values.

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from webhook.base.objects import dig
 from webhook.base.paths import FieldPath, render_path
 from webhook.base.wording import shown
-from webhook.k8s.pod_merge import CONTAINER_LISTS
+from webhook.k8s.containers import CONTAINER_LISTS
 from webhook.policy.model import Defaults
 from webhook.policy.resolve import matches_any
 from webhook.ray.pods.templates import templates_of
